@@ -1,0 +1,1 @@
+"""What every door shares: cases, findings, policies and the engine. It knows no HTTP and no torch."""

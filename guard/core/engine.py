@@ -1,0 +1,124 @@
+"""Runs a policy's checks on one request's answers."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from guard.core.case import Case
+from guard.core.errors import Failed, GuardError, Unchecked
+from guard.core.finding import Finding
+from guard.core.policy import Policy
+from guard.core.protocols import Context
+from guard.core.redaction import redact
+from guard.core.verdict import Verdict
+
+log = logging.getLogger(__name__)
+
+_SAMPLED_OUT = Finding(status="unchecked", reason="Left out by sample_rate.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    judged: Case
+    """What the findings' spans point into."""
+    replacement: Case | None = None
+    """What the client gets instead of the answer, where it was redacted or repaired."""
+
+
+class Scoring:
+    """One request under one policy. A check's failure becomes its finding, and never an exception."""
+
+    def __init__(self, policy: Policy, ctx: Context) -> None:
+        self.policy = policy
+        self._contexts = {
+            name: replace(ctx, action_for=rule.action)
+            for name, rule in policy.rules.items()
+            if random.random() < rule.sample_rate
+        }
+
+    def start(self, prompt: Case) -> None:
+        """Let checks begin the work that needs no answer yet."""
+        for name, ctx in self._contexts.items():
+            try:
+                self.policy.rules[name].check.start(prompt, ctx)
+            except Exception:
+                log.exception("check %s could not start early", name)
+
+    def deadline(self) -> float:
+        return asyncio.get_running_loop().time() + self.policy.deadline_s
+
+    async def run(self, case: Case, names: Iterable[str], deadline: float) -> dict[str, Finding]:
+        names = list(names)
+        return dict(zip(names, await asyncio.gather(*(self._one(n, case, deadline) for n in names)), strict=True))
+
+    async def _one(self, name: str, case: Case, deadline: float) -> Finding:
+        if name not in self._contexts:
+            return _SAMPLED_OUT
+        try:
+            async with asyncio.timeout_at(deadline):
+                finding = await self.policy.rules[name].check(case, self._contexts[name])
+            if finding.score is None and finding.status in ("scored", "partial"):
+                raise Failed("The check gave no score.")
+        except TimeoutError:
+            return Finding(status="failed", reason=f"Not finished within {self.policy.deadline_s:g} s.")
+        except Unchecked as cause:
+            return Finding(status="unchecked", reason=str(cause))
+        except (Failed, GuardError) as cause:
+            return Finding(status="failed", reason=str(cause))
+        except Exception as error:
+            log.exception("check %s crashed", name)
+            return Finding(status="failed", reason=f"The check crashed with {type(error).__name__}.")
+        return finding
+
+    async def judge(self, case: Case, known: Mapping[str, Finding] | None = None, *, sent: bool = False) -> Outcome:
+        """Run the checks that `known` lacks and act on the result. An answer that was `sent` can only be flagged."""
+        known = known or {}
+        deadline = self.deadline()
+        fresh = await self.run(case, (name for name in self.policy.rules if name not in known), deadline)
+        findings = {**dict.fromkeys(self.policy.rules, _SAMPLED_OUT), **fresh, **known}
+        if sent:
+            return Outcome(self.policy.decide(findings, can_block=self.policy.mode == "shadow"), case)
+        outcome = self.settle(case, findings)
+        return await self._repaired(outcome, deadline) or outcome
+
+    def settle(self, case: Case, findings: Mapping[str, Finding]) -> Outcome:
+        """Decide, and redact where a rule says so. What cannot be redacted cleanly is blocked."""
+        verdict = self.policy.decide(findings)
+        redacting = [
+            name
+            for name, finding in verdict.findings.items()
+            if name in verdict.reasons and self.policy.rules[name].redact and finding.spans
+        ]
+        if not redacting:
+            return Outcome(verdict, case)
+        clean = redact(case, [span for name in redacting for span in findings[name].spans])
+        if clean is None:
+            return Outcome(verdict.model_copy(update={"action": "block", "cause": "content"}), case)
+        verdict = self.policy.decide(findings, redacted=redacting)
+        if verdict.action == "block":
+            return Outcome(verdict, case)
+        return Outcome(verdict.model_copy(update={"modified": "redacted"}), case, clean)
+
+    async def _repaired(self, original: Outcome, deadline: float) -> Outcome | None:
+        """A proposed answer, if every check could judge it and none but the proposer has anything against it."""
+        rules, verdict = self.policy.rules, original.verdict
+        name = next((name for name, rule in rules.items() if rule.repair and name in verdict.reasons), None)
+        if name is None or verdict.findings.keys() != rules.keys():
+            return None
+        try:
+            async with asyncio.timeout_at(deadline):
+                proposal = await rules[name].check.propose(
+                    original.judged, verdict.findings[name], self._contexts[name]
+                )
+        except (TimeoutError, Failed, Unchecked):
+            return None
+        if proposal is None:
+            return None
+        again = self.policy.decide(await self.run(proposal, rules, deadline))
+        better = (again.findings[name].score or 0) > (verdict.findings[name].score or 0)
+        if not better or again.action == "block" or set(again.reasons) - {name}:
+            return None
+        return Outcome(again.model_copy(update={"modified": "repaired"}), proposal, proposal)

@@ -1,0 +1,101 @@
+"""From findings to a verdict. Nothing here waits or has effects."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from guard.core.calibration import Calibration
+from guard.core.check import Check, Thresholds
+from guard.core.finding import SEVERITY, Action, Finding, worst
+from guard.core.verdict import Cause, Coverage, Mode, Verdict
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A check, and what a policy does with its finding."""
+
+    type: str
+    check: Check
+    thresholds: Thresholds
+    parts: Mapping[str, Thresholds] = field(default_factory=dict)
+    calibration: Calibration | None = None
+    sample_rate: float = 1.0
+    redact: bool = False
+    repair: bool = False
+
+    @property
+    def can_block(self) -> bool:
+        return any(limits.can_block for limits in (self.thresholds, *self.parts.values()))
+
+    @property
+    def high_is_bad(self) -> bool:
+        return self.check.default_thresholds().flag_below is None
+
+    def apply(self, finding: Finding) -> Finding:
+        """The finding with the action that its score earns, and its probability where calibrated."""
+        if finding.score is None:
+            return finding
+        parts = finding.parts
+        if self.calibration:
+            parts = {**parts, "probability": self.calibration.probability(finding)}
+        earned = (limits.action(parts.get(name)) for name, limits in self.parts.items())
+        action = worst((self.thresholds.action(finding.score), *earned))
+        return finding.model_copy(update={"parts": parts, "action": action})
+
+    def action(self, finding: Finding) -> Action:
+        return self.apply(finding).action or "pass"
+
+
+@dataclass(frozen=True)
+class Policy:
+    name: str
+    rules: Mapping[str, Rule]
+    mode: Mode = "enforce"
+    on_failure: Action = "flag"
+    deadline_s: float = 20.0
+
+    def decide(
+        self, findings: Mapping[str, Finding], *, can_block: bool = True, redacted: Collection[str] = ()
+    ) -> Verdict:
+        """A finding with no rule is about the reply as a whole, such as its being cut off.
+
+        With `can_block` off the text has already left, so a block is reported as the flag that it is. So is the
+        finding of a check whose spans were `redacted`.
+        """
+        judged: dict[str, Finding] = {}
+        reasons: list[str] = []
+        for_content: Action = "pass"
+        for name, finding in findings.items():
+            if rule := self.rules.get(name):
+                finding = rule.apply(finding)
+            action = "flag" if name in redacted else finding.action
+            if action not in (None, "pass"):
+                reasons.append(name)
+                for_content = worst((for_content, action or "pass"))
+            if finding.status == "failed":
+                reasons.append(f"{name}:failed")
+                action = worst((action or "pass", self.on_failure))
+            if action == "block" and not can_block:
+                action = "flag"
+            judged[name] = finding if action == finding.action else finding.model_copy(update={"action": action})
+
+        action = worst(finding.action or "pass" for finding in judged.values())
+        cause: Cause = "failure" if any(finding.status == "failed" for finding in judged.values()) else "none"
+        if for_content != "pass" and SEVERITY[for_content] >= SEVERITY[action]:
+            cause = "content"
+        confidences = (judged[n].score for n, rule in self.rules.items() if rule.type == "confidence" and n in judged)
+        return Verdict(
+            action=action,
+            coverage=_coverage(judged),
+            confidence=next(confidences, None),
+            policy=self.name,
+            reasons=reasons,
+            cause=cause,
+            mode=self.mode,
+            findings=judged,
+        )
+
+
+def _coverage(findings: Mapping[str, Finding]) -> Coverage:
+    if all(finding.score is None for finding in findings.values()):
+        return "none"
+    return "full" if all(finding.status in ("scored", "skipped") for finding in findings.values()) else "partial"

@@ -1,0 +1,89 @@
+"""What a check may use. Each door supplies these; failures are `Failed` or `Unchecked`."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from guard.core.case import Reply
+from guard.core.finding import Action, Finding
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Nli(NamedTuple):
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+class Models(Protocol):
+    """Local inference. Pass all of a step's inputs in one call, so that they share batches."""
+
+    async def nli(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
+        """Probabilities for each (premise, hypothesis), from a model that reads the pair's language."""
+
+    async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One unit vector a text."""
+
+    async def embed_tokens(self, texts: Sequence[str]) -> "list[NDArray[np.float32]]":
+        """One unit vector a token, for each text."""
+
+    async def classify(self, texts: Sequence[str], model: str | None = None) -> list[dict[str, float]]:
+        """Probabilities by label, from the named text classifier or the shipped toxicity and bias model."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One more answer to the user's request."""
+
+    index: int
+    """Tells apart draws that are otherwise alike."""
+    instruction: str = ""
+    """Goes at the end of the last user turn."""
+    temperature: float | None = 1.0
+    """None inherits the request's."""
+    max_tokens: int = 1024
+    source: str | None = None
+    """A judge's name, to draw from that model rather than the answering one."""
+
+
+class Sampler(Protocol):
+    def draw(self, draws: Sequence[Draw]) -> list[Awaitable[Reply]]:
+        """Start these draws now; one that this request already started is not repeated.
+
+        It never raises, and the results need not be awaited. Awaiting one raises `Failed` (an error, or an empty or
+        cut-off reply) or `Unchecked`. Draws passed together that differ only in `index` share a call where `n` works.
+        """
+
+
+class Llm(Protocol):
+    async def ask(
+        self,
+        prompt: str,
+        *,
+        reflection: bool = False,
+        max_tokens: int = 2048,
+        logprobs: bool = False,
+        attachments: Sequence[dict[str, Any]] = (),
+    ) -> Reply:
+        """Send one user message and none of the request's other settings. An empty or cut-off reply is `Failed`.
+
+        `max_tokens` is for the visible reply: models that reason get room on top of it.
+        """
+
+
+@dataclass(frozen=True)
+class Context:
+    """What one check can reach while it judges one request."""
+
+    models: Models
+    sampler: Sampler
+    llm: Callable[[str | None], Llm]
+    """A judge by name (`default` always exists), or the answering model for None."""
+    action_for: Callable[[Finding], Action] | None = None
+
+    def settles(self, one: Finding, other: Finding) -> bool:
+        """Whether the two ends of a range of outcomes lead to the same action, so that more work changes nothing."""
+        return self.action_for is not None and self.action_for(one) == self.action_for(other)

@@ -1,0 +1,83 @@
+"""Splitting English and Chinese text. Offsets count code points.
+
+A boundary depends only on the text before it and one character after it, so a stream that is cut at
+`settled_length` splits into the same sentences as the whole text.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_END = re.compile(
+    r"""\n
+    | [。！？][”’」』）》"')]{0,3}(?=[^。！？”’」』）》"')])
+    | [.!?][”’"')\]*_]{0,3}(?=\s)
+    | [!?](?=[\u4e00-\u9fff])""",
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(
+    r"""(?: \b(?:Mr|Mrs|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Sen|Rep|Gov|Lt|Col|Sgt|Capt|Rev|Ph\.D|vs|e\.g|i\.e|cf|approx|Fig
+                |Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z])
+          | ^[ \t#*]{0,8}\d{1,3} )\Z""",
+    re.VERBOSE | re.MULTILINE,
+)
+_PAUSE = re.compile(r"(?s).*[,;:，；：、]|.*\s")
+_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY")
+_THOUGHT_END = re.compile(r"(?<!`)</think>\s*")
+_LOOKBACK = 14
+
+
+class Sentence(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def _boundaries(text: str, since: int = 0) -> Iterator[int]:
+    for mark in _END.finditer(text, since):
+        at = mark.start()
+        if mark.group() != "." or not _ABBREVIATION.search(text, max(0, at - _LOOKBACK), at):
+            yield mark.end()
+
+
+def sentences(text: str, limit: int = 400) -> list[Sentence]:
+    """Every sentence, trimmed. A line break ends one, and one longer than `limit` is cut at a pause."""
+    found = []
+    start = 0
+    for boundary in (*_boundaries(text), len(text)):
+        while start < boundary:
+            if text[start].isspace():
+                start += 1
+                continue
+            end = boundary
+            if end - start > limit:
+                pause = _PAUSE.match(text, start + limit // 2, start + limit)
+                end = pause.end() if pause else start + limit
+            piece = text[start:end].rstrip()
+            found.append(Sentence(piece, start, start + len(piece)))
+            start = end
+    return found
+
+
+def settled_length(text: str, since: int = 0) -> int:
+    """How much of a growing text is whole sentences, given that its first `since` characters held none.
+
+    A private key spans many lines but is one value, so an unfinished one is not settled.
+    """
+    end = max(_boundaries(text, max(0, since - _LOOKBACK)), default=0)
+    if end and (key := _KEY_BLOCK.match(text, max(0, text.rfind("-----BEGIN ", 0, end)))):
+        return end if text.find("-----END ", key.end(), end) >= 0 else text.rfind("\n", 0, key.start()) + 1
+    return end
+
+
+def answer_start(content: str) -> int:
+    """Where the answer begins, after any `<think>` block.
+
+    Some servers drop the opening tag, so a lone `</think>` counts. A block that never closes leaves no answer.
+    Tags in mid-text, as when an answer explains them, are ordinary text.
+    """
+    opened = content.lstrip().startswith("<think>")
+    close = _THOUGHT_END.search(content)
+    if close is None:
+        return len(content) if opened else 0
+    return close.end() if opened or "<think>" not in content[: close.start()] else 0
