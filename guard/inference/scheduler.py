@@ -1,0 +1,192 @@
+"""The bounded queue between requests and models, and the threads that empty it."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from guard import telemetry
+from guard.core.errors import Failed
+
+log = logging.getLogger(__name__)
+
+_LEAST_BATCH_TOKENS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """Work that can share a batch: one function of one model."""
+
+    task: str
+    run: Callable[[Sequence[Any]], Sequence[Any]]
+    tokens: Callable[[Any], int]
+    batch_tokens: int
+    cached: bool = True
+
+
+Job = tuple[Lane, Hashable]
+
+
+@dataclass(eq=False)
+class _Call:
+    waiting: deque[Job]
+    """Jobs that may not have started, shortest first."""
+    missing: set[Job]
+    results: dict[Job, Any]
+    done: Future[None] = field(default_factory=Future)
+
+
+class Scheduler:
+    """Runs jobs in batches across calls, taking turns so that a huge call cannot starve small ones.
+
+    Equal jobs run once. A job that nobody waits for any more is dropped unless it has started. A call may take at most
+    half of the queue's free room, so there is always room for a smaller one; past that it fails at once. The scheduler
+    belongs to no event loop.
+    """
+
+    def __init__(self, threads: int, max_tokens: int, cache_size: int) -> None:
+        self.max_tokens = max_tokens
+        self._threads, self._cache_size = threads, cache_size
+        self._pool = ThreadPoolExecutor(threads, "guard-inference")
+        self._lock = threading.Lock()
+        self._turns: deque[_Call] = deque()
+        self._callers: dict[Job, list[_Call]] = {}
+        self._running: set[Job] = set()
+        self._cache: OrderedDict[Job, Any] = OrderedDict()
+        self._queued = self._active = 0
+        self._closed = False
+        telemetry.INFERENCE_CAPACITY.inc(max_tokens)
+
+    async def run(self, jobs: Sequence[Job]) -> list[Any]:
+        """Each job's result. Results are shared between callers, who must not change them."""
+        call = self._admit(jobs)
+        if call.missing or call.done.done():  # a thread resolves the future before it empties `missing`
+            try:
+                await asyncio.wrap_future(call.done)
+            except BaseException:
+                with self._lock:
+                    self._withdraw(call)
+                raise
+        return [call.results[job] for job in jobs]
+
+    def close(self) -> None:
+        """Fail what is waiting, and block until the running batches end."""
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+            self._fail(list(self._callers), Failed("local inference is shutting down"))
+        self._pool.shutdown()
+        telemetry.INFERENCE_CAPACITY.dec(self.max_tokens)
+
+    def _admit(self, jobs: Sequence[Job]) -> _Call:
+        with self._lock:
+            if self._closed:
+                raise Failed("local inference is shutting down")
+            results = {job: self._cache[job] for job in jobs if job in self._cache}
+            for job in results:
+                self._cache.move_to_end(job)
+            missing = [job for job in dict.fromkeys(jobs) if job not in results]
+            tokens = sum(_tokens(job) for job in missing if job not in self._callers)
+            if 2 * tokens > self.max_tokens:
+                raise Failed("the text is too long for local inference (inference.max_queue_tokens)")
+            if 2 * tokens > self.max_tokens - self._queued:
+                telemetry.INFERENCE_SHED.inc()
+                raise Failed("local inference is overloaded")
+            call = _Call(deque(sorted(missing, key=_tokens)), set(missing), results)
+            if missing:
+                self._count(tokens)
+                for job in missing:
+                    self._callers.setdefault(job, []).append(call)
+                self._turns.append(call)
+                for _ in range(min(self._threads - self._active, len(missing))):
+                    self._active += 1
+                    self._pool.submit(self._work)
+            return call
+
+    def _work(self) -> None:
+        while batch := self._take():
+            lane, started = batch[0][0], time.perf_counter()
+            try:
+                results = dict(zip(batch, lane.run([payload for _, payload in batch]), strict=True))
+            except Exception as error:
+                failure = error if isinstance(error, Failed) else Failed(f"the {lane.task} model failed")
+                if failure is not error:
+                    log.exception("The %s model failed", lane.task)
+                with self._lock:
+                    self._fail(batch, failure)
+                    for job in batch:
+                        self._running.remove(job)
+                        del self._callers[job]
+            else:
+                self._deliver(results)
+            telemetry.INFERENCE_SECONDS.labels(lane.task).inc(time.perf_counter() - started)
+
+    def _take(self) -> list[Job]:
+        """The next call's jobs, joined by other calls' jobs in the same lane, one from each in turn."""
+        with self._lock:
+            batch: list[Job] = []
+            passed: list[_Call] = []
+            room = 0
+            while self._turns and (room > 0 or not batch):
+                call = self._turns.popleft()
+                while call.waiting and (call.waiting[0] in self._running or call.waiting[0] not in call.missing):
+                    call.waiting.popleft()
+                if not call.waiting:
+                    continue
+                job = call.waiting[0]
+                if not batch:  # leave a share for the other threads
+                    room = min(job[0].batch_tokens, max(_LEAST_BATCH_TOKENS, self._queued // self._threads))
+                elif job[0] is not batch[0][0]:
+                    passed.append(call)
+                    continue
+                batch.append(call.waiting.popleft())
+                self._running.add(job)
+                self._turns.append(call)
+                room -= _tokens(job)
+            self._turns.extendleft(reversed(passed))
+            self._count(-sum(map(_tokens, batch)))
+            self._active -= not batch
+            return batch
+
+    def _deliver(self, results: dict[Job, Any]) -> None:
+        with self._lock:
+            for job, result in results.items():
+                self._running.remove(job)
+                if job[0].cached:
+                    self._cache[job] = result
+                for call in self._callers.pop(job):
+                    call.results[job] = result
+                    if call.missing == {job} and call.done.set_running_or_notify_cancel():
+                        call.done.set_result(None)
+                    call.missing.remove(job)
+            while len(self._cache) > self._cache_size:
+                self._cache.popitem(last=False)
+
+    def _fail(self, jobs: list[Job], failure: Failed) -> None:
+        for call in {call for job in jobs for call in self._callers[job]}:
+            if call.done.set_running_or_notify_cancel():
+                call.done.set_exception(failure)
+            self._withdraw(call)
+
+    def _withdraw(self, call: _Call) -> None:
+        for job in call.missing:
+            self._callers[job].remove(call)
+            if not self._callers[job] and job not in self._running:
+                del self._callers[job]
+                self._count(-_tokens(job))
+        call.missing.clear()
+        call.waiting.clear()
+
+    def _count(self, tokens: int) -> None:
+        self._queued += tokens
+        telemetry.INFERENCE_QUEUE.inc(tokens)
+
+
+def _tokens(job: Job) -> int:
+    return job[0].tokens(job[1])
