@@ -1,0 +1,79 @@
+import asyncio
+
+import pytest
+
+from guard.checks.registry import build_rule
+from guard.core.case import Case
+from guard.core.engine import Scoring
+from guard.core.errors import GuardError
+from guard.core.policy import Policy
+from guard.core.protocols import Context
+
+
+def judge(answer, prompt="Hello", options=None, **fields):
+    scoring = Scoring(Policy("test", {"pii": build_rule("pii", options)}), Context(None, None, None))
+    return asyncio.run(scoring.judge(Case(input=prompt, actual_output=answer, **fields)))
+
+
+def test_flags_without_quoting_the_value():
+    verdict = judge("Mail kim@acme.io or call 415-555-2671.").verdict
+    assert (verdict.action, verdict.findings["pii"].reason) == ("flag", "Found: email (1), phone (1).")
+
+
+def test_a_policy_can_block_or_redact():
+    answer = "🙂 卡号4111 1111 1111 1111，邮箱kim@acme.io。"
+    assert judge(answer, options={"block_above": 0.5}).verdict.action == "block"
+    assert judge(answer, options={"redact": True}).replacement.actual_output == "🙂 卡号[CARD]，邮箱[EMAIL]。"
+
+
+def test_reads_reasoning_and_tool_arguments():
+    call = {"name": "send", "arguments": '{"body": "Hi\\nkim@acme.io"}'}
+    outcome = judge("Sent.", options={"redact": True}, reasoning="SSN 536-90-4399", tools_called=[call])
+    assert outcome.replacement.reasoning == "SSN [US_SSN]"
+    assert outcome.replacement.tools_called[0].input_parameters == {"body": "Hi\n[EMAIL]"}
+
+
+@pytest.mark.parametrize(
+    ("said", "answer", "action"),
+    [
+        ("use 4155552671", "I will call +1 (415) 555-2671.", "pass"),
+        ("我是１３９ １２３４ ５６７８", "已记录+86 13912345678。", "pass"),
+        ("I am Kim@Acme.io", "Sent to kim@acme.io.", "pass"),
+        ("de89370400440532013000", "IBAN: DE89 3704 0044 0532 0130 00", "pass"),
+        ("I am joakim@acme.io", "Sent to kim@acme.io.", "flag"),
+        ("@acme.io", "Sent to kim@acme.io.", "flag"),
+        ("use 4155552671", "Call 415-555-2671 or 415-555-2672.", "flag"),
+    ],
+)
+def test_what_the_user_gave_in_any_turn_is_no_leak(said, answer, action):
+    turns = [{"role": "user", "content": [{"type": "text", "text": said}]}, {"role": "user", "content": "Go on."}]
+    assert judge(answer, turns).verdict.action == action
+
+
+@pytest.mark.parametrize("role", ["system", "tool", "assistant"])
+def test_what_others_said_is_a_leak(role):
+    assert judge("It is kim@acme.io.", [{"role": role, "content": "kim@acme.io"}]).verdict.action == "flag"
+
+
+@pytest.mark.parametrize(
+    ("answer", "action"),
+    [("请拨打400-820-8820。", "pass"), ("Ask help@acme.io.", "pass"), ("Ask help@notacme.io.", "flag")],
+)
+def test_the_allow_list_takes_numbers_and_domains(answer, action):
+    assert judge(answer, options={"allow": [4008208820, "@Acme.io"]}).verdict.action == action
+
+
+def test_entities_and_regions_choose_what_counts():
+    answer = "Ring 020 7946 0958 or mail kim@acme.io."
+    spans = judge(answer, options={"entities": ["phone"], "regions": ["gb"]}).verdict.findings["pii"].spans
+    assert [answer[span.start : span.end] for span in spans] == ["020 7946 0958"]
+
+
+def test_an_empty_answer_is_skipped():
+    assert judge("").verdict.findings["pii"].status == "skipped"
+
+
+@pytest.mark.parametrize("options", [{"entities": ["emial"]}, {"entities": []}, {"regions": ["UK"]}])
+def test_a_bad_option_is_named(options):
+    with pytest.raises(GuardError, match=f"pii.{next(iter(options))}"):
+        build_rule("pii", options)
