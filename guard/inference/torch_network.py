@@ -21,7 +21,7 @@ def best_dtype(device: str) -> torch.dtype:
     """Half precision on a GPU, and on a CPU that computes in it natively."""
     if device != "cpu":
         return torch.float16
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else torch.float32
 
 

@@ -1,7 +1,7 @@
 """An encoder as an ONNX graph that does no needless work.
 
-Tokens of all windows lie end to end, and are padded only inside attention. DeBERTa's position projections are constants,
-cut to the distances that occur. A classifier's last layer computes the first token alone.
+Tokens of all windows lie end to end, and are padded only inside attention. DeBERTa's position projections are
+constants, cut to the distances that occur. A classifier's last layer computes the first token alone.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from guard.inference.compiled.checkpoint import Checkpoint
 from guard.inference.network import Array
 
-_EXTENSIONS = {"BiasGelu", "FusedMatMul", "Gelu", "MatMulIntegerToFloat", "SkipLayerNormalization"}
+_EXTENSIONS = {"BiasGelu", "FusedMatMul", "Gelu", "MatMulIntegerToFloat"}
 _INPUTS = {"embedded": TensorProto.FLOAT, "mask": TensorProto.FLOAT}
 
 
@@ -59,7 +59,7 @@ class Graph:
         return output
 
     def product(self, site: str, source: str, weight: Array, bias: Array) -> tuple[str, Array]:
-        """`source @ weight.T`, and the bias that the caller must add, which the next node usually does for free."""
+        """`source @ weight.T`, and the bias that the caller must still add to it."""
         self.sites[site] = source
         return self.op("MatMul", source, weight.T), bias
 
@@ -77,9 +77,9 @@ class Graph:
         return self._residual(f"{name}.output", self.op("BiasGelu", *inner), states)
 
     def _residual(self, name: str, source: str, skip: str) -> str:
-        product, bias = self.product(name, source, *self._affine(f"{name}.dense"))
-        norm = self._affine(f"{name}.LayerNorm")
-        return self.op("SkipLayerNormalization", product, skip, *norm, bias, epsilon=self._epsilon)
+        # Three nodes, since the fused SkipLayerNormalization is three times slower on a CPU.
+        total = self.op("Add", self.op("Add", *self.product(name, source, *self._affine(f"{name}.dense"))), skip)
+        return self.op("LayerNormalization", total, *self._affine(f"{name}.LayerNorm"), epsilon=self._epsilon)
 
     def _attend(self, name: str, asking: str, states: str) -> str:
         relative, size, first_only = self._weights.is_relative, self._width // self._heads, asking != states

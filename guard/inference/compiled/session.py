@@ -1,10 +1,10 @@
-"""Runs a compiled graph. A batch is one call into ONNX Runtime, so a busy event loop's hold on the GIL cannot slow it."""
+"""Runs a compiled graph. A batch is one call into ONNX Runtime, so the event loop's hold on the GIL cannot slow it."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from guard.inference.compiled.checkpoint import Checkpoint
 from guard.inference.network import Array
@@ -13,7 +13,9 @@ from guard.inference.tokens import Window
 
 class Session:
     def __init__(self, graph: bytes | str, checkpoint: Checkpoint) -> None:
-        onnxruntime.disable_telemetry_events()
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import; by default it reports to Microsoft
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the scheduler has one thread a core
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
