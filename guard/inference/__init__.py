@@ -20,6 +20,10 @@ class OpenModels(Models, Protocol):
 
 
 def open_models(settings: InferenceSettings) -> OpenModels:
+    if settings.url:
+        from guard.inference.remote import RemoteModels
+
+        return RemoteModels(settings.url, settings.timeout_s)
     from guard.inference.local import LocalModels
 
     return LocalModels(settings)

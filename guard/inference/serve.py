@@ -1,0 +1,50 @@
+"""The inference tier as a Ray Serve application: `serve run guard.inference.serve:app`."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from ray import serve
+from starlette.requests import Request
+from starlette.responses import Response
+
+from guard.core.errors import GuardError, explain
+from guard.inference.local import LocalModels
+from guard.inference.service import Service
+from guard.inference.settings import InferenceSettings
+
+
+class _Replica:
+    """Takes many requests at once, so that the scheduler can batch them. It gets none until its models are warm."""
+
+    async def __init__(self, settings: InferenceSettings, needs: list[str]) -> None:  # type: ignore[misc]
+        models = LocalModels(settings)
+        await models.warm(needs)
+        self._service = Service(models, needs)
+
+    async def __call__(self, request: Request) -> Response:
+        return await self._service.answer(request)
+
+
+def app(args: dict[str, Any]) -> Any:
+    """`args` are the `inference` settings, and `needs`, `min_replicas` and `max_replicas`. A replica has one thread."""
+    args = {"threads": 1, **args}
+    needs = args.pop("needs", "nli,embed,classify")
+    scaling = {
+        "min_replicas": int(args.pop("min_replicas", 1)),
+        "max_replicas": int(args.pop("max_replicas", 64)),
+        "upscale_delay_s": 10,
+        "downscale_delay_s": 300,
+    }
+    try:
+        settings = InferenceSettings.model_validate(args)
+    except ValidationError as error:
+        raise GuardError(explain(error)) from None
+    threads, on_gpu = settings.thread_count(), settings.device.startswith("cuda")
+    deployment = serve.deployment(
+        name="models",
+        max_ongoing_requests=256,
+        autoscaling_config=scaling | {"target_ongoing_requests": 64 if on_gpu else 2 * threads},
+        ray_actor_options={"num_cpus": threads, "num_gpus": int(on_gpu)},
+        logging_config={"enable_access_log": False},
+    )(_Replica)
+    return deployment.bind(settings, needs.split(",") if isinstance(needs, str) else list(needs))
