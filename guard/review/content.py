@@ -1,0 +1,152 @@
+"""What of an answer's text reaches the database."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from guard.core.case import Case, Message
+from guard.core.finding import Span
+from guard.core.verdict import Verdict
+
+Find = Callable[[str], Sequence[Span]]
+Json = dict[str, Any]
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ESCAPED_BREAK = re.compile(r"\\[nrt]")
+_SHORTEST_NUMBER = 10**6
+_CASE_FIELDS = {"content": "actual_output", "reasoning": "reasoning", "refusal": "refusal"}
+
+
+def storable(text: str) -> str:
+    """The same length of text without NUL, which PostgreSQL refuses, or half a surrogate pair, which UTF-8 does."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def without_attachments(case: Case) -> Case:
+    """Images, audio and files become a note of their kind. An image given by its web address stays."""
+    if isinstance(case.input, str):
+        return case
+    return case.model_copy(update={"input": [_light_message(message) for message in case.input]})
+
+
+def _light_message(message: Message) -> Message:
+    light = {key: value for key, value in message.items() if key != "audio"}
+    if isinstance(light.get("content"), list):
+        light["content"] = [_light_part(part) for part in light["content"]]
+    return light
+
+
+def _light_part(part: Any) -> Any:
+    match part:
+        case str() | {"text": str()} | {"refusal": str()}:
+            return part
+        case {"image_url": {"url": str(url)}} if url.startswith("http"):
+            return part
+        case {"type": str(kind)}:
+            return {"type": "text", "text": f"[{kind[:40].removeprefix('input_').removesuffix('_url')} not stored]"}
+    return {"type": "text", "text": "[not stored]"}
+
+
+class _Masked:
+    """A text with labels over its personal data, and where the old offsets went."""
+
+    def __init__(self, text: str, found: Sequence[Span]) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        labels: list[str] = []
+        for span in sorted(found, key=lambda span: span.start):
+            if self._ends and span.start < self._ends[-1]:
+                self._ends[-1] = max(self._ends[-1], span.end)
+            else:
+                self._starts.append(span.start)
+                self._ends.append(span.end)
+                labels.append(f"[{(span.label or 'redacted').upper()}]")
+        self._growth = [0]
+        pieces, done = [], 0
+        for start, end, label in zip(self._starts, self._ends, labels, strict=True):
+            pieces += [text[done:start], label]
+            self._growth.append(self._growth[-1] + len(label) - (end - start))
+            done = end
+        self.text = "".join(pieces) + text[done:]
+
+    def moved(self, start: int, end: int) -> tuple[int, int]:
+        """A span that touches a part of a label covers all of it."""
+        before = bisect_right(self._ends, start)
+        if before < len(self._starts):
+            start = min(start, self._starts[before])
+        begun = bisect_left(self._starts, end)
+        if begun:
+            end = max(end, self._ends[begun - 1])
+        return start + self._growth[before], end + self._growth[begun]
+
+
+class Cleaner:
+    """Turns one verdict and its cases into storable JSON, masking what `find` finds in any text of them."""
+
+    def __init__(self, find: Find) -> None:
+        self._find = cache(find)
+
+    def text(self, text: str) -> str:
+        return self._mask(text).text
+
+    def answer(self, verdict: Verdict, case: Case) -> tuple[Json, Json]:
+        """One choice's verdict and case. The spans point into the masked case as they did into the original."""
+        texts = case.texts()
+        masked = {field: self._mask(text) for field, text in texts.items()}
+        stored: Json = self._value(case.model_dump(exclude_none=True, exclude={"samples": {"__all__": {"logprobs"}}}))
+        stored |= {name: masked[field].text for field, name in _CASE_FIELDS.items() if field in masked}
+        for index, call in enumerate(case.tools_called or ()):
+            if text := texts.get(f"tool_calls.{index}"):
+                arguments = _Masked(storable(call.arguments), self._find(storable(text)))
+                masked[f"tool_calls.{index}"] = arguments
+                stored["tools_called"][index]["input_parameters"] = arguments.text
+        view = verdict.model_dump(exclude_none=True, exclude={"choices"})
+        for finding in view["findings"].values():
+            for span in finding["spans"]:
+                if span["field"] in masked:
+                    span["start"], span["end"] = masked[span["field"]].moved(span["start"], span["end"])
+            finding.update(self._value({key: finding[key] for key in ("reason", "parts", "spans", "evidence")}))
+        return view, stored
+
+    def _mask(self, text: str) -> _Masked:
+        text = storable(text)
+        # In JSON, the n of an escaped line break would join the value after it.
+        readable = _ESCAPED_BREAK.sub("  ", text) if text.startswith(("{", "[")) else text
+        return _Masked(text, self._find(readable))
+
+    def _value(self, value: Any, key: str = "") -> Any:
+        match value:
+            case dict():
+                return {self.text(str(name)): self._value(item, str(name)) for name, item in value.items()}
+            case list() | tuple():
+                return [self._value(item, key) for item in value]
+            case float():
+                return value if math.isfinite(value) else None
+            case int() if abs(value) >= _SHORTEST_NUMBER and key not in ("start", "end"):
+                return value if (text := self._under(key, str(value))) == str(value) else text
+            case None | int():
+                return value
+        return self._under(key, str(value))
+
+    def _under(self, key: str, text: str) -> str:
+        """Some values show what they are only by their key, as under `password` or `phone`."""
+        text = self.text(text)
+        if not key or len(text) > 200:
+            return text
+        lead = f'"{storable(key)}": "'
+        found = (span for span in self._find(f'{lead}{text}"') if span.start >= len(lead))
+        moved = [s.model_copy(update={"start": s.start - len(lead), "end": s.end - len(lead)}) for s in found]
+        return _Masked(text, moved).text
+
+
+def without_text(verdict: Verdict) -> Json:
+    """Statuses, scores and parts: enough to calibrate on. A part named like a sentence may quote, so it goes."""
+    view = verdict.scores()
+    for name, finding in verdict.findings.items():
+        view["findings"][name]["parts"] = {
+            part: value for part, value in finding.parts.items() if part.isascii() and part.isidentifier()
+        }
+    return view

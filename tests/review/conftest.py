@@ -1,0 +1,36 @@
+import pytest
+
+from tests.review.support import client_of, opened, running_postgres
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path}/guard.db"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def url(request, sqlite_url):
+    return sqlite_url if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+async def store(url):
+    async with opened(url, keep_passed=1) as store:
+        yield store
+
+
+@pytest.fixture
+async def client(store):
+    async with client_of(store) as client:
+        yield client

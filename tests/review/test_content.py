@@ -1,0 +1,108 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from guard.core.case import Case
+from guard.core.finding import Span
+from guard.core.verdict import Verdict
+from guard.review import StoreSettings
+from guard.review.content import Cleaner
+from guard.review.entry import Entry
+from tests.review.support import verdict
+
+EMAIL, CARD, PHONE = "li.wei@fastmail.com", "4539148803436467", "13812345678"
+
+
+def stored(one, *cases, content="masked"):
+    return Entry.of(one, cases, StoreSettings(content=content)).row(content)
+
+
+def span_of(text, part, field="content", **more):
+    return Span(field=field, start=text.index(part), end=text.index(part) + len(part), score=1, **more)
+
+
+def spanned(row):
+    texts = Case.model_validate(row["cases"][0]).texts()
+    return [texts[s["field"]][s["start"] : s["end"]] for s in row["verdict"]["findings"]["confidence"]["spans"]]
+
+
+def private_answer():
+    said = f"Write to {EMAIL}，电话{PHONE}。"
+    call = {"function": {"name": "pay", "arguments": json.dumps({"note": f"Card:\n{CARD}"})}}
+    case = Case(
+        input=[
+            {"role": "system", "content": said},
+            {"role": "assistant", "content": None, "tool_calls": [call]},
+            {"role": "user", "content": [{"type": "text", "text": said}]},
+        ],
+        actual_output=said,
+        reasoning=said,
+        refusal=said,
+        retrieval_context=[said],
+        samples=[said, {"text": said, "logprobs": [{"token": EMAIL[:8], "top": {}}]}],
+        tools_called=[{"name": "pay", "arguments": {"card": int(CARD), EMAIL: 1}, "output": {"card": int(CARD)}}],
+        model=EMAIL,
+    )
+    spans = [span_of(said, "Write", passage=said)]
+    return verdict(reason=said, spans=spans, evidence={"samples": [said]}, parts={said: 1, "reflection": 0.5}), case
+
+
+@pytest.mark.parametrize("content", ["masked", "none"])
+def test_no_stored_text_holds_personal_data(content):
+    everything = str(stored(*private_answer(), content=content))
+    assert not [secret for secret in (EMAIL[:8], CARD, PHONE) if secret in everything]
+    assert ("Write to [EMAIL]" in everything) == (content == "masked")
+    assert ("Write" in everything) == (content == "masked")
+    assert "'reflection': 0.5" in everything
+
+
+def test_full_content_is_left_as_it_was():
+    one, case = private_answer()
+    row = stored(one, case, content="full")
+    assert Verdict.model_validate(row["verdict"]) == one
+    assert Case.model_validate(row["cases"][0]).texts() == case.texts()
+
+
+def test_spans_cover_the_same_words_after_masking():
+    answer = f"🙂 Ask {EMAIL} or call 电话{PHONE}. It opened in 1975."
+    case = Case(input="q", actual_output=answer, tools_called=[{"name": "f", "arguments": {"a": EMAIL, "b": "x\nyes"}}])
+    arguments = case.texts()["tool_calls.0"]
+    spans = [span_of(answer, part) for part in ("It opened in 1975.", EMAIL, "fastmail.com or", "Ask li")]
+    row = stored(verdict(spans=[*spans, span_of(arguments, "yes", "tool_calls.0")]), case)
+    assert spanned(row) == ["It opened in 1975.", "[EMAIL]", "[EMAIL] or", "Ask [EMAIL]", "yes"]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text("ab#", min_size=1, max_size=12), st.data())
+def test_a_moved_span_holds_the_masked_form_of_its_text(text, data):
+    start = data.draw(st.integers(0, len(text) - 1))
+    end = data.draw(st.integers(start + 1, len(text)))
+    cleaner = Cleaner(lambda t: [Span(start=i, end=i + 1, score=1, label="x") for i, c in enumerate(t) if c == "#"])
+    view, case = cleaner.answer(
+        verdict(spans=[Span(start=start, end=end, score=1)]), Case(input="", actual_output=text)
+    )
+    assert spanned({"verdict": view, "cases": [case]}) == [text[start:end].replace("#", "[X]")]
+
+
+def test_inline_attachments_are_not_stored():
+    blob = "QUJD" * 500_000
+    parts = [
+        {"type": "text", "text": "What is this?"},
+        {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{blob}"}},
+        {"type": "input_audio", "input_audio": {"data": blob}},
+        {"type": "file", "file": {"file_data": blob}},
+    ]
+    row = stored(verdict(), Case(input=[{"role": "user", "content": parts}], actual_output="A cat."))
+    assert row["question"] == "What is this?\n[image not stored]\n[audio not stored]\n[file not stored]"
+    assert len(parts[1]["image_url"]["url"]) > len(blob)
+
+
+def test_several_choices_keep_their_own_cases_and_the_worst_leads():
+    both = Verdict.of_choices([verdict("pass", 0.9), verdict("flag", 0.1, reason=EMAIL)])
+    row = stored(both, Case(input="q", actual_output="good"), Case(input="q", actual_output="bad"))
+    assert row["answer"] == "bad"
+    assert [case["actual_output"] for case in row["cases"]] == ["good", "bad"]
+    assert Verdict.model_validate(row["verdict"]).scores() == both.scores()
+    assert EMAIL not in str(row)
