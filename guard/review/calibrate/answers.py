@@ -1,0 +1,175 @@
+"""Scored and labelled answers, from a file or the store."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+
+from guard.core.case import Case
+from guard.core.errors import GuardError, explain
+from guard.core.finding import Finding, Score
+from guard.core.rows import Row, read_rows
+from guard.core.verdict import Verdict
+from guard.review import export
+from guard.review.archive import Archive, following
+from guard.review.database import Database
+from guard.review.filters import Filters
+from guard.review.settings import StoreSettings
+
+Scorer = Callable[[Case], Awaitable[Verdict]]
+
+_LABEL_COLUMNS = ("answer_correct", "correct")
+_WORDS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "right", "correct", "是", "对", "正确"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "wrong", "incorrect", "否", "错", "错误"], False),
+}
+_AT_ONCE = 8
+_LATEST = 10_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    finding: Finding | None
+    """The finding of the check being calibrated, if it gave a score and nothing of ours failed."""
+    correct: bool | None
+    question: str = ""
+    policy: str | None = None
+    passed: bool | None = None
+    failure: bool = False
+    from_queue: bool = False
+    keep_probability: float = 1.0
+    population: float | None = None
+    """How many answers of the policy passed, or did not, as this one."""
+
+
+def _truth(value: Any) -> bool:
+    if (truth := _WORDS.get(str(value).strip().lower())) is None:
+        raise ValueError(f"{str(value)[:30]!r} is neither true nor false")
+    return truth
+
+
+def _decimal(value: Any) -> Any:
+    """No number here has thousands, so a comma is a decimal comma."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip().replace(",", ".")
+    return float(text[:-1]) / 100 if text.endswith("%") else text
+
+
+def _parsed(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+Truth = Annotated[bool, BeforeValidator(_truth)]
+Share = Annotated[Score, BeforeValidator(_decimal)]
+
+
+class _Record(BaseModel):
+    """The columns that calibration reads, of an export, of `guard eval` output or of a user's own file."""
+
+    correct: Truth | None = Field(None, validation_alias=AliasChoices(*_LABEL_COLUMNS))
+    findings: Annotated[dict[str, Finding] | None, BeforeValidator(_parsed)] = None
+    score: Share | None = None
+    consistency: Share | None = None
+    reflection: Share | None = None
+    policy: str | None = None
+    action: str | None = None
+    cause: str | None = None
+    from_queue: Truth = False
+    keep_probability: Annotated[Share, Field(gt=0)] = 1.0
+    population: Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_decimal)] | None = None
+
+
+def _answer(values: Mapping[str, Any], where: str, check: str) -> Answer:
+    given = {name: value for name, value in values.items() if value is not None and str(value).strip()}
+    if "findings" not in given and check in given:
+        given["score"] = given[check]
+    try:
+        record = _Record.model_validate(given)
+    except ValidationError as error:
+        raise GuardError(f"{where}: {explain(error)}") from None
+    finding = (record.findings or {}).get(check)
+    if record.findings is None and record.score is not None:
+        parts = record.model_dump(include={"consistency", "reflection"}, exclude_none=True)
+        finding = Finding(score=record.score, parts=parts)
+    asked = given.get("question", given.get("input"))
+    return Answer(
+        name=str(given.get("id", where)),
+        finding=_usable(finding),
+        correct=record.correct,
+        question=asked[:240] if isinstance(asked, str) else "",
+        policy=record.policy,
+        passed=record.action == "pass" if record.action in ("pass", "flag", "block") else None,
+        failure=record.cause == "failure",
+        from_queue=record.from_queue,
+        keep_probability=record.keep_probability,
+        population=record.population,
+    )
+
+
+def _usable(finding: Finding | None) -> Finding | None:
+    return finding if finding and finding.score is not None and finding.status != "failed" else None
+
+
+def _flat(row: Row) -> dict[str, Any]:
+    """`guard eval` writes a case's own columns, such as its label, under `case`."""
+    match row.values:
+        case {"case": {"columns": dict(columns)}}:
+            return {**columns, **row.values, "id": columns.get("id", row.where)}
+    return row.values
+
+
+async def from_file(path: Path, check: str, policy: str | None, score: Scorer | None) -> list[Answer]:
+    """A file with no scores is scored now. One with scores never is, so that a gap costs no calls."""
+    rows = read_rows(path, _LABEL_COLUMNS)
+    records = [_flat(row) for row in rows]
+    if not any(name in values for values in records for name in _LABEL_COLUMNS):
+        raise GuardError(f"{path} has no labels: add answer_correct, true or false, to each row")
+    # Exports that overlap hold the same answer twice.
+    distinct = {
+        str(values["id"]) if "keep_probability" in values and values.get("id") else index: (row, values)
+        for index, (row, values) in enumerate(zip(rows, records, strict=True))
+    }
+    read = [(row, _answer(values, row.where, check)) for row, values in distinct.values()]
+    if any(name in values for values in records for name in ("findings", "score", check)):
+        return [answer for _, answer in read if policy is None or answer.policy in (None, policy)]
+    if score is None or not any(row.fields() for row in rows):
+        raise GuardError(f"{path} has no scores: add a score column, or input and actual_output to be scored")
+    cases = [(row.case(), answer) for row, answer in read if answer.correct is not None]
+    slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def scored(case: Case, answer: Answer) -> Answer:
+        async with slots:
+            finding = (await score(case)).findings.get(check)
+        return replace(answer, finding=_usable(finding), failure=finding is not None and finding.status == "failed")
+
+    return await asyncio.gather(*(scored(*pair) for pair in cases))
+
+
+def from_store(settings: StoreSettings, check: str, policy: str | None) -> tuple[list[Answer], list[Answer]]:
+    """Every labelled answer, and the latest kept ones to try the threshold on."""
+    if not settings.enabled:
+        raise GuardError("the store is switched off (store.enabled), so give a labelled file")
+    with closing(Database(settings.url)) as database:
+        if database.file and not database.file.exists():
+            raise GuardError(f"there is no store at {database.file}: give a labelled file, or the proxy's --config")
+        archive = Archive(database)
+        sizes = export.populations(archive.tally(Filters(policy=policy)))
+
+        def read(filters: Filters, most: float) -> list[Answer]:
+            answers: list[Answer] = []
+            while len(answers) < most and (page := archive.page(filters, "verdict")):
+                for row in page:
+                    values = export.record(row | {"cases": []}, sizes) | {"question": row["question"]}
+                    answers.append(_answer(values, row["id"], check))
+                filters = following(filters, page)
+            return answers
+
+        everything = Filters(policy=policy, limit=1000)
+        return read(everything.model_copy(update={"label": "any"}), float("inf")), read(everything, _LATEST)

@@ -1,0 +1,236 @@
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from guard.checks.registry import build_rule
+from guard.core.calibration import Calibration
+from guard.core.errors import GuardError
+from guard.core.finding import Finding
+from guard.review import StoreSettings
+from guard.review.calibrate import run
+from guard.review.calibrate.answers import Answer
+from guard.review.calibrate.fit import HeldOut, fit
+from guard.review.calibrate.sample import Sample, build
+from guard.review.calibrate.threshold import Aim, design_effect, lowest_threshold
+from tests.review.support import CASE, client_of, opened, verdict
+
+pytestmark = pytest.mark.anyio
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+def traffic(count, seed=0):
+    """Scores are uniform, and the chance of being wrong is (1 - score)². Over a threshold t, (1 - t)² / 3 are wrong."""
+    rng = np.random.default_rng(seed)
+    scores = rng.random(count).round(4)
+    return scores, rng.random(count) > (1 - scores) ** 2
+
+
+def rows(count, seed=0):
+    return [{"score": float(score), "correct": bool(right)} for score, right in zip(*traffic(count, seed), strict=True)]
+
+
+@pytest.fixture
+def calibrate(tmp_path, sqlite_url):
+    """Runs the command on rows, a file's text or the store. Gives the calibration, or None if it wrote nothing."""
+
+    async def calibrate(given=None, name="labels.jsonl", url=sqlite_url, **options):
+        file, output = None, tmp_path / "out" / "calibration.json"
+        output.parent.mkdir(exist_ok=True)
+        if given is not None:
+            file = tmp_path / name
+            file.write_text(given if isinstance(given, str) else "\n".join(map(json.dumps, given)), encoding="utf-8")
+        before = sorted(output.parent.iterdir())
+        if await run(file, store=StoreSettings(url=url), output=output, **options) == 0:
+            return Calibration.load(output)
+        assert sorted(output.parent.iterdir()) == before
+        return None
+
+    return calibrate
+
+
+@pytest.mark.parametrize("keep_passed", [1, 0.1])
+def test_the_aim_holds_as_often_as_promised_and_answers_still_pass(keep_passed):
+    """With 0.1, only a tenth of the answers over 0.8 are seen, and weights make up for it."""
+    thresholds = []
+    for seed in range(300):
+        scores, right = traffic(3000 if keep_passed < 1 else 500, seed)
+        chance = np.where(scores > 0.8, keep_passed, 1)
+        kept = np.random.default_rng([seed, 1]).random(len(scores)) < chance
+        sample = Sample([Finding()] * kept.sum(), right[kept], 1 / chance[kept], np.arange(kept.sum()))
+        thresholds.append(lowest_threshold(scores[kept], sample, Aim(0.1, 0.9)) or 1)
+    passing = 1 - np.array(thresholds)
+    assert np.mean(passing**2 / 3 > 0.1) <= 0.1
+    assert passing.mean() > 0.35  # The best threshold passes 0.55.
+
+
+def test_an_aim_just_out_of_reach_is_rarely_claimed():
+    rng, claims = np.random.default_rng(0), 0
+    for _ in range(500):
+        sample = Sample([Finding()] * 600, rng.random(600) > 0.101, np.ones(600), np.arange(600))
+        claims += lowest_threshold(rng.random(600), sample, Aim(0.1, 0.9)) is not None
+    assert claims / 500 <= 0.1
+
+
+def test_copies_of_a_row_count_as_one():
+    scores, right = traffic(200)
+    answers = [
+        Answer("", Finding(score=score), bool(correct), question=f"q{index}")
+        for index, (score, correct) in enumerate(zip(scores, right, strict=True))
+    ]
+    sample = build(answers * 5, [], "confidence", all_labels=False)
+    assert design_effect(sample.scores(None), sample) == pytest.approx(5)
+    assert all(len(set(sample.parts(5)[sample.group == group])) == 1 for group in sample.group)
+
+
+def test_held_out_figures_do_not_flatter_a_score_that_says_nothing():
+    rng = np.random.default_rng(0)
+    sample = Sample([Finding(score=s) for s in rng.random(200)], rng.random(200) < 0.5, np.ones(200), np.arange(200))
+    aim = Aim(0.1, 0.95)
+    held_out = HeldOut.of(sample, aim)
+    assert held_out.brier > np.mean((fit(sample, aim).probabilities(sample) - sample.correct) ** 2)
+    assert not held_out.passed.any()
+
+
+async def test_a_policy_loads_the_file_and_flags_by_it(calibrate, tmp_path, capsys):
+    given = [row | {"question": f"<script>{index}"} for index, row in enumerate(rows(1500))]
+    calibration = await calibrate(given)
+    for score in (0.1, 0.3, 0.5, 0.9):
+        assert calibration.at(score) == pytest.approx(1 - (1 - score) ** 2, abs=0.07)
+    assert calibration.report["calibration_error"] < 0.05
+    assert calibration.report["brier"] < calibration.report["base_rate_brier"]
+
+    rule = build_rule("confidence", {"calibration": "calibration.json"}, folder=tmp_path / "out")
+    passed = [row for row in given if rule.action(Finding(score=row["score"])) == "pass"]
+    assert 0.2 < len(passed) / 1500 == pytest.approx(calibration.report["pass_share"], abs=1e-4)
+    assert sum(not row["correct"] for row in passed) / len(passed) < 0.05
+    assert f"{len(passed) / 1500:.1%} of answers" in capsys.readouterr().out
+    page = (tmp_path / "out" / "calibration.report.html").read_text()
+    assert "Reliability" in page and "Risk and coverage" in page
+    assert "&lt;script&gt;" in page and "<script>" not in page
+
+
+async def test_a_score_that_rises_with_risk(calibrate):
+    flipped = [{"hallucination": round(1 - row["score"], 4), "correct": row["correct"]} for row in rows(600)]
+    risk = await calibrate(flipped, check="hallucination", high_is_bad=True, max_error=0.1)
+    assert risk.at(0.1) > risk.flag_below > risk.at(0.8)
+
+
+@pytest.mark.parametrize(("telling", "low", "high"), [("consistency", 0.8, 1), ("reflection", 0, 0.2)])
+async def test_beta_follows_the_part_that_predicts(calibrate, telling, low, high):
+    rng, given = random.Random(0), []
+    for row in rows(1000):
+        parts = {"consistency": rng.random(), "reflection": rng.random(), telling: row["score"]}
+        given.append({**row, **parts, "score": 0.7 * parts["consistency"] + 0.3 * parts["reflection"]})
+    calibration = await calibrate(given, max_error=0.1)
+    assert low <= calibration.beta <= high
+    parts = {"consistency": 0, "reflection": 0, telling: 1}
+    assert calibration.probability(Finding(score=0.3, parts=parts)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        (rows(30), "Too few labels"),
+        ([{"score": 0.9, "correct": True}] * 500, "500 right and 0 wrong"),
+        (rows(70), "it takes 86 passed answers"),
+        ([{"score": row["score"], "correct": i % 4 > 0} for i, row in enumerate(rows(900))], "can't be reached"),
+        ([row | {"policy": f"p{i % 2}"} for i, row in enumerate(rows(900))], "Choose one with --policy"),
+        ([row | {"action": "flag", "population": 900} for row in rows(900)], "no passed answer has one"),
+        ([row | {"cause": "failure"} for row in rows(900)], "900 labelled answers on which a check failed"),
+    ],
+)
+async def test_it_says_why_and_writes_nothing(calibrate, capsys, given, words):
+    assert await calibrate(given) is None
+    assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "words"),
+    [
+        ([{"score": 0.5}], {}, "has no labels"),
+        ([{"correct": True}], {}, "has no scores"),
+        ([{"score": 0.5, "correct": "maybe"}], {}, "line 1: correct: 'maybe' is neither true nor false"),
+        ([{"score": 87, "correct": True}], {}, "line 1: score"),
+        ('{"score": NaN, "correct": true}', {}, "line 1: score"),
+        ([{"score": 0.5, "correct": True, "keep_probability": 0}], {}, "keep_probability"),
+        (rows(1), {"max_error": 5}, "such as 0.05"),
+        (rows(1), {"name": "out/calibration.json"}, "must be different files"),
+        (None, {}, "there is no store at"),
+    ],
+)
+async def test_bad_input_names_the_cause(calibrate, given, options, words):
+    with pytest.raises(GuardError, match=words):
+        await calibrate(given, **options)
+
+
+async def test_every_shape_of_file_gives_the_same_calibration(calibrate):
+    given = rows(400)
+    expected = await calibrate(given, max_error=0.15)
+    sheet = "\ufeffScore;Answer correct\r\n" + "".join(
+        f"{row['score']};{'对' if row['correct'] else 'WRONG '}\r\n".replace(".", ",") for row in reversed(given)
+    )
+    assert await calibrate(sheet + "0,5;\r\n", "sheet.csv", max_error=0.15) == expected
+
+    evaluated = [
+        verdict(score=row["score"]).for_admin() | {"case": {"columns": {"correct": str(row["correct"])}}}
+        for row in given
+    ]
+    assert await calibrate(evaluated, max_error=0.15) == expected
+
+    async def score(case):
+        return verdict(score=float(case.actual_output))
+
+    cases = [{"question": "q", "answer": str(row["score"]), "correct": row["correct"]} for row in given]
+    assert await calibrate(cases, max_error=0.15, score=score) == expected
+
+
+async def test_labels_in_the_store_are_weighed_back_to_the_traffic(calibrate, url, capsys):
+    """A third of the traffic is wrong, but far more of what is kept, and flags are labelled more often than passes."""
+    random.seed(0)
+    truth = {}
+    async with opened(url, keep_passed=0.25, content="none") as store, client_of(store) as client:
+        for row in rows(3000):
+            store.submit(one := verdict("flag" if row["score"] < 0.3 else "pass", row["score"]), [CASE])
+            truth[one.id] = row["correct"]
+        kept = map(json.loads, (await client.get("/guard/verdicts/export")).text.splitlines())
+        chosen = [row["id"] for row in kept if row["action"] == "flag" or random.random() < 0.7]
+        await store.read(lambda archive: [archive.label(id, truth[id]) for id in chosen])
+        exports = {
+            form: (await client.get("/guard/verdicts/export", params={"format": form, "label": "any"})).text
+            for form in ("csv", "jsonl")
+        }
+    assert np.mean([not truth[id] for id in chosen]) > 0.5
+
+    calibration = await calibrate(url=url, max_error=0.15)
+    assert calibration.report["wrong_share"] == pytest.approx(1 / 3, abs=0.04)
+    passing = np.mean([calibration.at(score) >= calibration.flag_below for score in np.linspace(0, 1, 1000)])
+    assert calibration.report["pass_share"] == pytest.approx(passing, abs=0.06)
+    assert "outside the review queue" in capsys.readouterr().out
+    assert await calibrate(exports["csv"], "export.csv", max_error=0.15) == calibration
+    assert await calibrate(exports["jsonl"] * 2, max_error=0.15) == calibration
+
+
+async def test_answers_picked_for_being_wrong_are_left_out_when_the_queue_has_enough(calibrate):
+    queued = [row | {"from_queue": True} for row in rows(500)]
+    picked = [{"score": 0.99, "correct": False}] * 100
+    assert (await calibrate(queued + picked, max_error=0.1)).report["labels"] == 500
+    assert await calibrate(queued + picked, max_error=0.1, all_labels=True) is None
+
+
+def test_the_first_file_format_still_loads():
+    calibration = Calibration.load(FIXTURES / "calibration-1.json")
+    assert calibration.probability(Finding(score=0.25)) == pytest.approx(0.2)
+    assert calibration.probability(Finding(score=0, parts={"consistency": 1, "reflection": 0})) == pytest.approx(0.72)
+    assert calibration.flag_below == 0.7
+
+
+@pytest.mark.parametrize("change", [{"curve": []}, {"curve": [[0, 0], [0, 1], [1, 1]]}, {"format": 2}])
+def test_a_damaged_file_is_refused(tmp_path, change):
+    path = tmp_path / "calibration.json"
+    path.write_text(json.dumps(json.loads((FIXTURES / "calibration-1.json").read_text()) | change))
+    with pytest.raises(GuardError, match=f"not a calibration file: {next(iter(change))}"):
+        Calibration.load(path)
