@@ -1,0 +1,187 @@
+"""What the context has to say about each claim, as far as words alone can tell."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from guard.checks.hallucination import figures
+from guard.checks.hallucination.fields import Fields
+from guard.checks.hallucination.index import Index
+from guard.checks.hallucination.words import NEGATORS, is_figure, is_han, is_number, is_time, keys, names, size, words
+
+_MOST_PASSAGES = 3
+_PREMISE_WORDS = 48
+_CLAUSE = re.compile(r"(?<=[,;，；])\s*(?!\d{3}|\d{4}\b)| (?=(?:but|while|with|despite|which|because|due to|after) )")
+_INSTEAD = re.compile(r" ?(?:(?:and )?not|rather than|instead of) |而[不非]|并非|不是")
+_DENIAL_BREAK = re.compile(r"(?<=[,;] )(?!\d{4}\b)|(?<=[，；])|(?= (?:but|and not|rather than|instead of) |而)")
+_CLAUSE_WORDS = 4
+_LONG_CLAIM_WORDS = 10
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    features: dict[str, float]
+    novel: list[str]
+    """The claim's words that are nowhere in the context or the question."""
+    passage: str
+    """The piece of context that bears on the claim the most."""
+    pairs: dict[str, Pair]
+    """For NLI: the `whole` claim after its passages, and its most doubtful clause, the `focus`, after the best one.
+
+    Empty where NLI can add nothing: for a copy of the context, or a sum.
+    """
+
+
+class Reader:
+    """Gathers evidence from one context. `asked` is what the user said, which is known but proves nothing."""
+
+    def __init__(self, documents: Sequence[str], asked: str) -> None:
+        self.index = Index(documents)
+        self._fields = Fields(self.index)
+        self._asked_words = words(asked)
+        self._asked = keys(self._asked_words)
+
+    def read(self, claim: str, before: str = "", places: list[int] | None = None) -> Evidence:
+        """`before` is the previous claim. `places` are the passages to use, where words cannot find them."""
+        index = self.index
+        said = words(claim)
+        hints = keys(words(before)) | self._asked
+        given = places is not None
+        places = places or self._retrieve(said, hints)
+        premise = index.quote(places)
+        source = index.words_at(places)
+        near, best = set(source), set(index.words_at(places[:1]))
+
+        loose = [word for word in said if is_figure(word) and word not in near]
+        stated = [word for word in (*self._asked_words[-50:], *words(before)) if is_number(word)][-3:]
+        derived = (
+            figures.restated(claim, said, source) | figures.computed(claim, said, source, stated) if loose else set()
+        )
+        derived &= set(loose)
+        plain = [word for word in said if not is_figure(word) and word not in NEGATORS]
+        unknown = self._unknown(said)
+        novel = [word for word in dict.fromkeys(plain) if word in unknown]
+        wrong = {word for word in loose if word not in derived and (word != "1" or "1" in claim)}
+        rivals = {_kind(word) for word in best if is_figure(word) and word not in said}
+        named = names(claim)
+        flags, flag_at = self._fields.flags(claim, places)
+        hours = self._fields.hours_conflict(claim)
+        unseen = [pair for pair in pairwise(said) if pair not in index.pairs]
+        negation = self._negation_differs(said, places[0])
+        length = size(plain)
+        features = {
+            "size": math.log1p(length),
+            "shared": size([word for word in plain if word in near]) / max(length, 0.5),
+            "novel_share": size([word for word in plain if word in unknown]) / (length + 1),
+            "novel_run": math.log1p(
+                max((size(list(r)) for k, r in groupby(plain, unknown.__contains__) if k), default=0)
+            ),
+            "unseen_pairs": len(unseen) / (len(said) + 1),
+            "outside_best": size([word for word in plain if word not in best]) / (length + 1),
+            "outside_premise": size([word for word in plain if word not in near]) / (length + 1),
+            "scattered": math.log1p(size([word for word in plain if word not in near and word not in unknown])),
+            "novel_names": math.log1p(len(named & unknown)),
+            "stray_names": math.log1p(len(named - near - unknown - self._asked)),
+            "novel_figures": math.log1p(sum(word not in index and word not in self._asked for word in wrong)),
+            "stray_figures": math.log1p(sum(word in index or word in self._asked for word in wrong)),
+            "rival_figure": float(
+                any(_kind(w) in rivals for w in said if is_figure(w) and w not in best and w not in derived)
+            ),
+            "negation": float(negation),
+            "swapped": float(self._swapped(said, places)),
+            "record": float(bool(index.passages[places[0]].fields)),
+            "hours_conflict": float(hours),
+            **{kind: math.log1p(flags[kind]) for kind in ("flag_null", "flag_conflict", "flag_doubt", "flag_agrees")},
+        }
+        deciding = self._fields.week_at if hours else flag_at
+        passage = premise if deciding is None else index.quote([deciding])
+        copied = not unseen and best >= set(said) and not negation and not index.passages[places[0]].fields
+        if (copied and len(said) > 2 and not given) or (derived and not wrong):
+            return Evidence(features, novel, passage, {})
+        focus = (premise, claim) if given else self._focus(claim, said, hints, places[0])
+        return Evidence(features, novel, passage, {"whole": (premise, claim), "focus": focus})
+
+    def without_denials(self, claim: str) -> str:
+        """The claim without clauses that reject the user's own mistake, as "not 1975" does where the context has 1932."""
+        said = set(words(claim))
+        if (NEGATORS.isdisjoint(said) and not _INSTEAD.search(claim)) or said.isdisjoint(self._asked):
+            return claim
+        source = self.index.quote(self.index.cover(keys(words(claim)), self._asked, 1))
+        theirs = set(words(source))
+        kinds = {_kind(word) for word in theirs if is_figure(word)}
+        kept = []
+        for clause in _DENIAL_BREAK.split(claim):
+            own = words(clause)
+            mistaken = (set(own) & self._asked) - theirs - NEGATORS
+            replaced = any(is_figure(word) and _kind(word) in kinds for word in mistaken)
+            replaced |= bool(mistaken & names(clause) and names(source) - self._asked)
+            fresh = any(is_figure(word) and word not in self._asked for word in own)
+            denies = (replaced and not NEGATORS.isdisjoint(own)) or (mistaken and _INSTEAD.match(clause))
+            if fresh or not denies:
+                kept.append(clause)
+        return "".join(kept).strip(" ,;，；")
+
+    def _retrieve(self, said: list[str], hints: set[str]) -> list[int]:
+        places: list[int] = []
+        room = _PREMISE_WORDS + 0.0
+        for place in self.index.cover(keys(said), hints, _MOST_PASSAGES):
+            length = size(self.index.passages[place].words)
+            if not places or length <= room:
+                places.append(place)
+                room -= length
+        return places
+
+    def _unknown(self, said: list[str]) -> set[str]:
+        return {word for word in said if word not in self.index and word not in self._asked}
+
+    def _focus(self, claim: str, said: list[str], hints: set[str], best: int) -> Pair:
+        if size(said) <= _LONG_CLAIM_WORDS:
+            return self.index.quote([best]), claim
+        clauses = [""]
+        for piece in _CLAUSE.split(claim):
+            if size(words(clauses[-1])) < _CLAUSE_WORDS or size(words(piece)) < 2:
+                clauses[-1] = f"{clauses[-1]} {piece}".strip()
+            else:
+                clauses.append(piece)
+
+        def doubt(clause: str) -> float:
+            own = words(clause)
+            unknown = self._unknown(own)
+            unseen = sum(pair not in self.index.pairs for pair in pairwise(own))
+            return (len(unknown) + 2 * sum(map(is_figure, unknown)) + 0.5 * unseen) / (len(own) + 4)
+
+        clause = max(clauses, key=doubt)
+        place = self.index.cover(keys(words(clause)), hints | keys(said), 1)
+        return self.index.quote(place), clause.rstrip(",;，； ")
+
+    def _negation_differs(self, said: list[str], place: int) -> bool:
+        """Whether a word that both have is negated in only one of the claim and its best passage."""
+        passage = self.index.passages[place]
+        shared = set(said) & set(passage.words)
+        ours, theirs = _negated(said), _negated(passage.words)
+        return not passage.fields and bool(ours & shared) != bool(theirs & shared)
+
+    def _swapped(self, said: list[str], places: list[int]) -> bool:
+        """Whether a passage has the same words on both sides of a different one."""
+        gaps: dict[Pair, set[str]] = {}
+        for place in places:
+            theirs = ["^", *self.index.passages[place].words, "$"]
+            for left, middle, right in zip(theirs, theirs[1:], theirs[2:], strict=False):
+                gaps.setdefault((left, right), set()).add(middle)
+        ours = ["^", *said, "$"]
+        triples = zip(ours, ours[1:], ours[2:], strict=False)
+        return any(middle not in gaps.get((left, right), {middle}) for left, middle, right in triples)
+
+
+def _kind(figure: str) -> str:
+    if not is_number(figure):
+        return "time" if is_time(figure) else figure[0]
+    return "year" if len(figure) == 4 and "1000" < figure < "2200" else "number"
+
+
+def _negated(sequence: list[str]) -> set[str]:
+    return {word for at, negator in enumerate(sequence) if negator in NEGATORS for word in sequence[at + 1 : at + 3]}

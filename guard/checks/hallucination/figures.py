@@ -1,0 +1,144 @@
+"""Whether a number that the context does not hold still follows from those that it does."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import combinations, pairwise, permutations
+
+from guard.checks.hallucination.words import is_han, is_number, is_time, words
+
+_SIZES = {
+    "length": {
+        "mm millimeter 毫米": 0.001,
+        "cm centimeter 厘米": 0.01,
+        "meter 米": 1,
+        "km kilometer 公里 千米": 1000,
+        "inch inches 英寸": 0.0254,
+        "ft foot feet 英尺": 0.3048,
+        "yard": 0.9144,
+        "mi mile mph 英里": 1609.344,
+    },
+    "mass": {
+        "mg milligram 毫克": 0.001,
+        "g gram 克": 1,
+        "斤": 500,
+        "kg kilo kilogram 公斤 千克": 1000,
+        "oz ounce 盎司": 28.3495,
+        "lb lbs pound 磅": 453.592,
+        "ton tonne 吨": 1e6,
+    },
+    "volume": {"ml milliliter 毫升": 0.001, "l liter 升": 1, "gallon 加仑": 3.78541},
+    "time": {
+        "ms millisecond 毫秒": 0.001,
+        "sec second 秒": 1,
+        "min minute 分钟": 60,
+        "h hr hrs hour 小时": 3600,
+        "day 天": 86400,
+        "week 周 星期": 604800,
+        "month 月": 2629800,
+        "year 年": 31557600,
+        "decade": 315576000,
+    },
+    "data": {"kb": 1, "mb": 1024, "gb": 1024**2, "tb": 1024**3},
+}
+_UNITS = {
+    "".join(words(name)): (kind, size)
+    for kind, sizes in _SIZES.items()
+    for spellings, size in sizes.items()
+    for name in spellings.split()
+}
+_DEGREES = re.compile(r"°|℃|℉|degree|celsius|fahrenheit|度", re.IGNORECASE)
+_ROUGHLY = re.compile(
+    r"\b(?:about|around|approx|rough|near|almost|over|under|than|close)|~|约|近|左右|[多余]|超过", re.I
+)
+_ARITHMETIC = re.compile(
+    r"""\b(?: total | sum | (?:al)?together | combined | comes?[ ]to | adds?[ ]up | in[ ]all | both | more | less | fewer
+        | \w+er[ ]than | difference | left | remain | sav(?:e|ing) | average | later | earlier | ago | after | by[ ]\W?\d
+        | (?:up|down)[ ]\W?\d | each | would | discount ) | [=+×] | [共合总多少剩差省均贵] | 便宜 | 增[加长] | 下降""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MOST_OPERANDS = 10
+
+
+def restated(claim: str, said: list[str], source: list[str]) -> set[str]:
+    """The figures of a claim that are one of the source's, rounded, in other units or on the other clock."""
+    given = list(dict.fromkeys(_amounts(source)))
+    rough, degrees = bool(_ROUGHLY.search(claim)), bool(_DEGREES.search(claim))
+    found = {word for word in said if is_time(word) and _same_time(word, source)}
+    for word, unit in _amounts(said):
+        for other, other_unit in given:
+            value = float(other)
+            exact = [-value, value * 100 if abs(value) < 1 else value, value / 100 if "cent" in source else value]
+            roundable = "." in other or (value >= 10_000 and word.endswith("00")) or (rough and not _is_year(other))
+            if roundable and _rounds_to(value, word, rough):
+                found.add(word)
+            converted = [value * 1.8 + 32, (value - 32) / 1.8] if degrees else []
+            if unit and other_unit and unit != other_unit and unit[0] == other_unit[0]:
+                converted.append(value * other_unit[1] / unit[1])
+            if float(word) in exact or any(_rounds_to(x, word, rough) or _near(x, word) for x in converted):
+                found.add(word)
+    return found
+
+
+def computed(claim: str, said: list[str], source: list[str], stated: list[str]) -> set[str]:
+    """The numbers of a claim that are a sum, difference, product, share or mean of the source's and `stated` ones.
+
+    Some operation would often fit by chance, so the claim must speak of one, or name a factor itself.
+    """
+    operands = [float(word) for word in (*dict.fromkeys(stated), *source) if is_number(word)][:_MOST_OPERANDS]
+    own = [word for word in said if is_number(word)]
+    results = [float(factor) * x for factor in own if factor != "1" for x in operands if x not in (1, float(factor))]
+    if _ARITHMETIC.search(claim):
+        results += _results(operands, shares="%" in claim or "percent" in claim or "百分" in claim)
+    return {word for word in own if any(_equal(result, word) for result in results)}
+
+
+def _results(operands: list[float], shares: bool) -> Iterator[float]:
+    for count in range(2, len(operands) + 1):
+        for start in range(len(operands) - count + 1):
+            yield sum(operands[start : start + count])
+    yield sum(operands) / max(1, len(operands))
+    yield sum(one * other for one, other in zip(operands[::2], operands[1::2], strict=False))
+    yield from map(sum, combinations(operands[:6], 3))
+    for one, other in permutations(operands, 2):
+        yield from (one + other, one - other, one * other)
+        if other:
+            yield from (round(100 * one / other), round(100 * abs(one - other) / other)) if shares else (one / other,)
+        if shares:
+            yield from (one * other / 100, one * (1 - other / 100), one * (1 + other / 100))
+
+
+def _amounts(sequence: list[str]) -> Iterator[tuple[str, tuple[str, float] | None]]:
+    """Each number, with the unit that follows it or, as in the field `distance_km: 5`, comes before it."""
+    padded = ["", *sequence, "", ""]
+    for at, (before, word) in enumerate(pairwise(padded[:-2]), 1):
+        if is_number(word) and len(word) < 20:
+            after = padded[at + 1]
+            both = after + padded[at + 2] if after and is_han(after) else after
+            yield word, _UNITS.get(both) or _UNITS.get(after) or _UNITS.get(before)
+
+
+def _rounds_to(value: float, word: str, rough: bool) -> bool:
+    decimals = len(word.partition(".")[2])
+    zeros = len(word) - len(word.rstrip("0")) if not decimals else 0
+    error = abs(value - float(word))
+    step = 10.0 ** (zeros - decimals)
+    return error <= min(step, 0.1 * abs(value)) if rough else error <= min(step / 2, 0.02 * abs(value))
+
+
+def _near(value: float, word: str) -> bool:
+    return math.isclose(value, float(word), rel_tol=0.025)
+
+
+def _equal(value: float, word: str) -> bool:
+    return abs(value - float(word)) < (0.051 if len(word.partition(".")[2]) == 1 else 0.0051)
+
+
+def _is_year(word: str) -> bool:
+    return len(word) == 4 and word.isdigit() and "1000" < word < "2200"
+
+
+def _same_time(time: str, source: list[str]) -> bool:
+    """A source that says 3:30, or just 3, may mean the afternoon."""
+    hour, minute = int(time[1:3]), time[3:]
+    return f"t{hour % 12:02}{minute}" in source or (minute == "00" and str(hour % 12 or 12) in source)

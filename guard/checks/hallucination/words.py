@@ -1,0 +1,88 @@
+"""The terms by which claims and context are compared."""
+
+import re
+from itertools import pairwise
+
+from guard.checks.facts import terms
+
+_STEM_LETTERS = 6
+_EMPTY = frozenset(
+    terms(
+        """us if because since while whereas although though however therefore thus additionally furthermore moreover
+        overall finally may might should shall very just really quite some any each other another both either these
+        ve ll re d m t here itself themselves yourself including include like well via per onto within throughout upon
+        passage article text context document according 您 有 会 将 着 过 地 得 等 并 且 还 很 该 此 所 以 可 从 向 到 给 一"""
+    )
+)
+NEGATORS = frozenset(terms("not no never neither nor none nobody nothing without unable 不 没 未 无 非")) | {
+    "unavai",
+    "lack",
+}
+_CLOCK = re.compile(
+    r"""(?<![\d:.]) (?P<part>(?:[上下中]午|[早晚]上|凌晨|傍晚|[早晚])[ ]?)? (?P<hour>[0-2]?\d)
+        (?: (?: [:：](?P<minute>[0-5]?\d)(?::\d\d)?(?!\d) | (?=[ ]?[ap]\.?m\b) )
+            (?: [ ]?(?P<half>[ap])\.?m\b | (?=[ ]?(?:-|–|to)[ ]?\d{1,2}(?::\d\d)?[ ]?(?P<shared>p)\.?m\b) )?
+          | [ ]?点(?:(?P<past>半|[0-5]?\d)分?)? )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_JOINED = re.compile(r"\b(wi|take|e|on|check|pick|non|co|re)-(?=[a-z]{2})", re.IGNORECASE)
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w&]+|\b[A-Z]{2,}\w*")
+_TIME = re.compile(r"t\d{4}")
+
+
+def words(text: str) -> list[str]:
+    """Stems, numbers, Han characters, months such as `m3` and times such as `t1730`, in order."""
+    text = _JOINED.sub(r"\1", _CLOCK.sub(_time, text)).replace("not only", "")
+    return [term[:_STEM_LETTERS] if term.isalpha() else term for term in terms(text) if term not in _EMPTY]
+
+
+def _time(clock: re.Match[str]) -> str:
+    hour, part = int(clock["hour"]), (clock["part"] or "").strip()
+    half = (clock["half"] or (clock["shared"] if hour < 8 else None) or "").lower()
+    if half == "p" or part in ("下午", "晚上", "傍晚", "晚"):
+        hour = hour % 12 + 12
+    elif half == "a":
+        hour %= 12
+    minute = 30 if clock["past"] == "半" else int(clock["minute"] or clock["past"] or 0)
+    return f" t{hour % 24:02}{minute:02} "
+
+
+def proper_nouns(text: str) -> list[str]:
+    """Capitalised words that do not merely begin a sentence."""
+    return _NAME.findall(text)
+
+
+def names(text: str) -> set[str]:
+    return {word for word in words(" , ".join(proper_nouns(text))) if word.isalpha()}
+
+
+def is_number(word: str) -> bool:
+    return word[0] in "-0123456789"
+
+
+def is_time(word: str) -> bool:
+    return _TIME.fullmatch(word) is not None
+
+
+def is_figure(word: str) -> bool:
+    """A number, a month, a time or a code such as `q3`."""
+    return not word.isalpha() and word[-1] not in "+#"
+
+
+def is_han(word: str) -> bool:
+    return "\u3400" <= word[0] <= "\u9fff"
+
+
+def size(sequence: list[str]) -> float:
+    """A length in words, of which a Han character is half."""
+    return len(sequence) - 0.5 * sum(map(is_han, sequence))
+
+
+def han_share(sequence: list[str]) -> float:
+    letters = [word for word in sequence if word.isalpha()]
+    return 0.5 * sum(map(is_han, letters)) / size(letters) if letters else 0.0
+
+
+def keys(sequence: list[str]) -> set[str]:
+    """What to index or look up: the terms, and pairs of Han characters, which stand in for Chinese words."""
+    return {*sequence, *(one + other for one, other in pairwise(sequence) if is_han(one) and is_han(other))}
