@@ -96,7 +96,7 @@ def _structure(cell: str) -> Any:
 
 
 def escape_cell(text: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula. `read_rows` undoes it exactly."""
+    """Keep a spreadsheet from running a cell as a formula. `read_rows` undoes it."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
@@ -169,8 +169,9 @@ def _csv_rows(path: Path, text: str, known: Collection[str]) -> Iterator[Row]:
     stream = io.StringIO(text)
     number, delimiter, header = _header(path, stream, known)
     names = _distinct_names(header, f"{path}, row {number}")
+    spaced = f"{delimiter} " in text[: stream.tell()].splitlines()[-1]
     try:
-        for cells in csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True):
+        for cells in csv.reader(stream, delimiter=delimiter, skipinitialspace=spaced, strict=True):
             number += 1
             where = f"{path}, row {number}"
             if cells == header or not any(cell.strip() for cell in cells):

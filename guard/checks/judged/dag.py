@@ -58,21 +58,21 @@ class Dag(Judged):
         reached = {child for node in self.nodes.values() for child in node.children}
         return [name for name in self.nodes if name not in reached]
 
-    def _checks(self) -> list[Check]:
+    def leaf_checks(self) -> list[Check]:
         return [node.leaf_check for node in self.nodes.values() if node.leaf_check]
 
     def _reads(self, node: Node) -> list[FieldName]:
         return (node.evaluation_params or self.evaluation_params) if node.task or node.question else []
 
     def judge_names(self) -> Collection[str]:
-        return {self.judge}.union(*(check.judge_names() for check in self._checks()))
+        return {self.judge}.union(*(check.judge_names() for check in self.leaf_checks()))
 
     def local_models(self) -> Collection[str]:
-        return {name for check in self._checks() for name in check.local_models()}
+        return {name for check in self.leaf_checks() for name in check.local_models()}
 
     def offline_fields(self) -> Collection[str]:
         own = references([name for node in self.nodes.values() for name in self._reads(node)])
-        return sorted(set(own).union(*(check.offline_fields() for check in self._checks())))
+        return sorted(set(own).union(*(check.offline_fields() for check in self.leaf_checks())))
 
     def planned_calls(self) -> dict[str, int]:
         most: dict[str, Counter[str]] = {}

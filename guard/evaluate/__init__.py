@@ -1,0 +1,1 @@
+"""`guard eval`: reading case files, running them, and reporting."""

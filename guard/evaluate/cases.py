@@ -1,0 +1,65 @@
+"""Reading a file of cases."""
+
+import json
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from guard.core.case import Case
+from guard.core.errors import GuardError
+from guard.core.rows import ALIASES, Row, read_rows
+
+_HEADER = ("input", "actual_output", *ALIASES)
+_SOMETHING_TO_JUDGE = {"actual_output", "refusal", "tools_called", "contestants"}
+# `tool` and `sample` are likelier to be a user's own columns than slips.
+_OFTEN_MISSPELT = [name for name in Case.model_fields if name not in ("tools", "samples", "model")]
+_ALIKE = 0.86
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    """Its place among the file's cases, from 1."""
+    case: Case
+    columns: dict[str, Any]
+    """The record's other columns, such as an id or a label."""
+
+    @property
+    def name(self) -> str:
+        given = next((self.columns[key] for key in ("id", "name") if self.columns.get(key) not in (None, "")), None)
+        return f"#{self.number}" if given is None else str(given)
+
+
+def read_cases(path: Path) -> list[Entry]:
+    """Every case, or an error before any is run. A column that looks like a missing field misspelt is an error."""
+    entries = [_entry(number, row) for number, row in enumerate(read_rows(path, _HEADER), 1)]
+    if not entries:
+        raise GuardError(f"{path} holds no cases")
+    return entries
+
+
+def _entry(number: int, row: Row) -> Entry:
+    fields = row.fields()
+    present = set(fields.values())
+    columns = {name: value for name, value in row.values.items() if name not in fields}
+    for name in columns:
+        if (meant := _meant(name)) and meant not in present:
+            raise GuardError(f"{row.where}: {name} is not a case field; if you mean {meant}, rename it")
+    if "input" not in present:
+        raise GuardError(f"{row.where} has no input; it has {', '.join(row.values) or 'nothing'}")
+    if not present & _SOMETHING_TO_JUDGE:
+        raise GuardError(f"{row.where} has no actual_output; it has {', '.join(row.values)}")
+    return Entry(number, row.case(), _plain(columns))
+
+
+@lru_cache(maxsize=256)
+def _meant(column: str) -> str | None:
+    return next(iter(get_close_matches(column, _OFTEN_MISSPELT, n=1, cutoff=_ALIKE)), None)
+
+
+def _plain(columns: dict[str, Any]) -> dict[str, Any]:
+    """Fit to write as strict JSON in UTF-8: NaN becomes null, and half a surrogate pair a question mark."""
+    encoded = json.dumps(columns, ensure_ascii=False).encode(errors="replace")
+    return dict(json.loads(encoded, parse_constant=lambda _: None))

@@ -1,0 +1,86 @@
+import csv
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from guard.core.case import Case
+from guard.core.errors import GuardError
+from guard.core.rows import escape_cell, read_rows
+
+RECORDS = [
+    {"input": "大桥何时通车？", "actual_output": '1932, "or so"\n是的', "retrieval_context": ["a; b", "c"]},
+    {"input": "Sum?", "actual_output": "42"},
+]
+LINES = "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in RECORDS)
+TABLE = 'input,actual_output,retrieval_context\n大桥何时通车？,"1932, ""or so""\n是的","[""a; b"", ""c""]"\nSum?,42,\n'
+
+
+def cases(tmp_path, name, content):
+    path = tmp_path / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return [row.case() for row in read_rows(path, ["input", "actual_output"])]
+
+
+SAME = {
+    "clean.jsonl": LINES,
+    "windows.jsonl": "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
+    "lines.json": LINES,
+    "no-suffix": LINES,
+    "number.jsonl": LINES.replace('"42"', "42"),
+    "camel.json": json.dumps(RECORDS, indent=2).replace("actual_output", "actualOutput"),
+    "aliases.jsonl": LINES.replace('"input"', '"question"').replace("actual_output", "answer"),
+    "clean.csv": TABLE,
+    "excel.csv": "\ufeff" + TABLE.replace("\n", "\r\n") + ",,\r\n",
+    "mac.csv": TABLE.replace("\n", "\r"),
+    "titled.csv": "Input\nRelease tests,,\n\n" + TABLE.replace("input,actual_output", "Input , Actual Output"),
+    "pandas.csv": TABLE.replace('""a; b"", ""c""', "'a; b', 'c'"),
+    "semicolons.csv": "sep=;\n" + TABLE.replace(", ", "~").replace(",", ";").replace("~", ", "),
+    "tabs.tsv": TABLE.replace(", ", "~").replace(",", "\t").replace("~", ", "),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name):
+    assert cases(tmp_path, name, SAME[name]) == [Case(**record) for record in RECORDS]
+
+
+REFUSED = {
+    "gbk.csv": (TABLE.encode("gbk"), 'line 2 is not UTF-8 text.*"CSV UTF-8"'),
+    "utf16.csv": (TABLE.encode("utf-16"), "line 1 is not UTF-8"),
+    "utf16le.csv": ("input,actual_output".encode("utf-16-le"), "line 1 is not UTF-8"),
+    "book.xlsx": (b"PK", "workbook"),
+    "comma.csv": (TABLE + "Hi,Well, hello,there\n", "row 4 has 4 cells under 3 columns"),
+    "quote.csv": (TABLE + 'Hi,"Hello\nBye,Bye\n', "row 4: a quote is unclosed"),
+    "list.csv": (TABLE + 'Hi,Hello,"[""a"", ""b"\n', "row 4: retrieval_context is not valid JSON"),
+    "twice.csv": ("input,Input\na,b\n", "input is given twice"),
+    "headless.csv": ("Hi,Hello\n", "no header row"),
+    "cut.jsonl": (LINES + '{"input": "Hi', "line 3: not valid JSON"),
+    "text.jsonl": (LINES + '"Hi"', "line 3: each record must be a JSON object"),
+    "type.json": ('[{"input": "a"}, {"input": "a", "context": 5}]', "item 2: context"),
+    "half.jsonl": (r'{"input": "a", "actual_output": "\ud83d"}', "line 1"),
+    "deep.json": ("[" * 100_000, "nested too deeply"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_bad_file_gets_a_message_with_the_place_and_the_cause(tmp_path, name):
+    with pytest.raises(GuardError, match=REFUSED[name][1]):
+        cases(tmp_path, name, REFUSED[name][0])
+
+
+def test_cells_that_only_look_like_lists_stay_text(tmp_path):
+    (case,) = cases(tmp_path, "a.csv", 'input,actual_output,context,expected_tools\n"[""x""]",[],[1] Opened.,"a, b"\n')
+    assert (case.input, case.actual_output, case.context) == ('["x"]', "[]", ["[1] Opened."])
+    assert [tool.name for tool in case.expected_tools] == ["a", "b"]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text("'=+-@\t\n\",a ", max_size=6))
+def test_an_escaped_cell_is_no_formula_and_reads_back_whole(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "escaped.csv"
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([["input", "note"], ["x", escape_cell(text)]])
+    assert not escape_cell(text).startswith(tuple("=+-@\t\n"))
+    assert read_rows(path, ["input"])[0].values["note"] == text
