@@ -37,9 +37,9 @@ UPSTREAM_TOKENS = Counter(
 )
 IN_FLIGHT = Gauge("guard_requests_in_flight", "Requests being answered.", multiprocess_mode="livesum")
 BACKGROUND = Gauge("guard_background_scorings", "Replies being scored after they left.", multiprocess_mode="livesum")
-SHED = Counter("guard_shed", "Work dropped under load, by kind (background, scoring).", ["kind"])
+SHED = Counter("guard_shed", "Work dropped under load, by kind (request, background).", ["kind"])
 CONFIG_RELOADS = Counter("guard_config_reloads", "Reloads by result (ok, error).", ["result"])
-INFERENCE_QUEUE = Gauge("guard_inference_queue", "Inputs waiting for a local model.", multiprocess_mode="livesum")
+INFERENCE_QUEUE = Gauge("guard_inference_queue", "Tokens waiting for a local model.", multiprocess_mode="livesum")
 INFERENCE_CAPACITY = Gauge("guard_inference_queue_capacity", "The queue's bound.", multiprocess_mode="livesum")
 INFERENCE_SHED = Counter("guard_inference_shed", "Calls refused because the queue was full.")
 INFERENCE_SECONDS = Counter("guard_inference_seconds", "Time spent in local models, by task.", ["task"])
@@ -73,6 +73,11 @@ def record(verdict: Verdict, model: str | None) -> None:
         line = {"event": "verdict", "time": round(time.time(), 3), "model": label, **verdict.scores()}
         failures = {name: f.reason for name, f in verdict.findings.items() if f.status == "failed" and f.score is None}
         verdict_log.info(orjson.dumps(line | {"failures": failures} if failures else line).decode())
+
+
+def count_tokens(purpose: str, prompt: int, completion: int) -> None:
+    UPSTREAM_TOKENS.labels(purpose, "prompt").inc(prompt)
+    UPSTREAM_TOKENS.labels(purpose, "completion").inc(completion)
 
 
 def exposition() -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from guard.core.text import answer_start
+from guard.core.text import answer_start, well_formed
 
 Message = dict[str, Any]
 """A chat message, as Chat Completions spells it."""
@@ -20,8 +20,8 @@ def message_text(message: Message) -> str:
     content = message.get("content")
     if isinstance(content, list):
         texts = (part.get("text") or part.get("refusal") if isinstance(part, dict) else part for part in content)
-        return "\n".join(text for text in texts if isinstance(text, str))
-    return content if isinstance(content, str) else ""
+        content = "\n".join(text for text in texts if isinstance(text, str))
+    return well_formed(content) if isinstance(content, str) else ""
 
 
 class ToolCall(BaseModel):

@@ -27,6 +27,9 @@ class Outcome:
     replacement: Case | None = None
     """What the client gets instead of the answer, where it was redacted or repaired."""
 
+    def with_output(self) -> Verdict:
+        return self.verdict.model_copy(update={"output": self.replacement and self.replacement.actual_output})
+
 
 class Scoring:
     """One request under one policy. A check's failure becomes its finding, and never an exception."""
@@ -47,8 +50,8 @@ class Scoring:
             except Exception:
                 log.exception("check %s could not start early", name)
 
-    def deadline(self) -> float:
-        return asyncio.get_running_loop().time() + self.policy.deadline_s
+    def deadline(self, share: float = 1) -> float:
+        return asyncio.get_running_loop().time() + share * self.policy.deadline_s
 
     async def run(self, case: Case, names: Iterable[str], deadline: float) -> dict[str, Finding]:
         names = list(names)
@@ -73,12 +76,18 @@ class Scoring:
             return Finding(status="failed", reason=f"The check crashed with {type(error).__name__}.")
         return finding
 
+    async def findings(self, case: Case, known: Mapping[str, Finding], deadline: float) -> dict[str, Finding]:
+        """`known`, and a finding from every check that it lacks, in the policy's order."""
+        found = {**await self.run(case, (name for name in self.policy.rules if name not in known), deadline), **known}
+        return {name: found[name] for name in (*self.policy.rules, *known)}
+
     async def judge(self, case: Case, known: Mapping[str, Finding] | None = None, *, sent: bool = False) -> Outcome:
-        """Run the checks that `known` lacks and act on the result. An answer that was `sent` can only be flagged."""
-        known = known or {}
+        """Run the checks and act on the result. An answer that was `sent` can only be flagged.
+
+        A shadow policy reports the block that it would have made.
+        """
         deadline = self.deadline()
-        fresh = await self.run(case, (name for name in self.policy.rules if name not in known), deadline)
-        findings = {**dict.fromkeys(self.policy.rules, _SAMPLED_OUT), **fresh, **known}
+        findings = await self.findings(case, known or {}, deadline)
         if sent:
             return Outcome(self.policy.decide(findings, can_block=self.policy.mode == "shadow"), case)
         outcome = self.settle(case, findings)
@@ -115,10 +124,15 @@ class Scoring:
                 )
         except (TimeoutError, Failed, Unchecked):
             return None
-        if proposal is None:
+        if proposal is None or _shape(proposal) != _shape(original.judged):
             return None
         again = self.policy.decide(await self.run(proposal, rules, deadline))
         better = (again.findings[name].score or 0) > (verdict.findings[name].score or 0)
         if not better or again.action == "block" or set(again.reasons) - {name}:
             return None
         return Outcome(again.model_copy(update={"modified": "repaired"}), proposal, proposal)
+
+
+def _shape(case: Case) -> tuple[bool, list[str]]:
+    """A repair changes what a reply says, never whether it speaks or which tools it calls."""
+    return bool(case.answer.strip()), [call.name for call in case.tools_called or ()]

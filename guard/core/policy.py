@@ -53,6 +53,11 @@ class Policy:
     on_failure: Action = "flag"
     deadline_s: float = 20.0
 
+    @property
+    def confidence_check(self) -> str:
+        """The name of the check whose score is the verdict's confidence; empty without one."""
+        return next((name for name, rule in self.rules.items() if rule.type == "confidence"), "")
+
     def decide(
         self, findings: Mapping[str, Finding], *, can_block: bool = True, redacted: Collection[str] = ()
     ) -> Verdict:
@@ -82,11 +87,11 @@ class Policy:
         cause: Cause = "failure" if any(finding.status == "failed" for finding in judged.values()) else "none"
         if for_content != "pass" and SEVERITY[for_content] >= SEVERITY[action]:
             cause = "content"
-        confidences = (judged[n].score for n, rule in self.rules.items() if rule.type == "confidence" and n in judged)
+        confidence = judged.get(self.confidence_check)
         return Verdict(
             action=action,
             coverage=_coverage(judged),
-            confidence=next(confidences, None),
+            confidence=confidence.score if confidence else None,
             policy=self.name,
             reasons=reasons,
             cause=cause,

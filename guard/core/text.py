@@ -81,3 +81,8 @@ def answer_start(content: str) -> int:
     if close is None:
         return len(content) if opened else 0
     return close.end() if opened or "<think>" not in content[: close.start()] else 0
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which nothing else can. Halves are joined, and lone ones replaced."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -39,6 +39,8 @@ class Verdict(BaseModel):
     findings: dict[str, Finding] = {}
     usage: Usage = Field(default_factory=Usage)
     choices: "list[Verdict] | None" = None
+    output: str | None = None
+    """The redacted or repaired answer, for callers who have no reply to find it in."""
 
     @classmethod
     def of_choices(cls, verdicts: "Sequence[Verdict]") -> "Verdict":
@@ -64,7 +66,7 @@ class Verdict(BaseModel):
 
     def for_client(self) -> dict[str, Any]:
         """No evidence, which no check has read; and no words about text that was withheld, as they may quote it."""
-        view = self.model_dump(mode="json", exclude_none=True, exclude={"findings", "choices"})
+        view = self.model_dump(mode="json", exclude_none=True, exclude={"findings", "choices", "output"})
         hidden: dict[str, Any] = {"evidence": True}
         withheld = self.action == "block" or self.modified == "redacted"
         view["findings"] = {}
@@ -77,7 +79,7 @@ class Verdict(BaseModel):
 
     def scores(self) -> dict[str, Any]:
         """The action and the scores, with no text."""
-        view = self.model_dump(mode="json", exclude_none=True, exclude={"findings", "choices"})
+        view = self.model_dump(mode="json", exclude_none=True, exclude={"findings", "choices", "output"})
         view["findings"] = {
             name: finding.model_dump(mode="json", exclude_none=True, include={"status", "score", "action"})
             for name, finding in self.findings.items()

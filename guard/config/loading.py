@@ -1,0 +1,96 @@
+"""Reading the configuration. Flags override the environment, which overrides the file."""
+
+import os
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError, create_model
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from guard.config.model import Config
+from guard.config.policies import DEFAULT_CHECKS
+from guard.core.errors import GuardError, explain
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | None
+
+_PREFIX = "GUARD_"
+_MOST_BYTES = 2**20
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, which YAML libraries let win silently, dropping a check or a policy."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen: set[Hashable] = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value} is repeated", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return node
+
+
+def _read(path: Path) -> Mapping[str, Any]:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise GuardError(f"{path} is over 1 MiB, too large for a configuration")
+        data = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise GuardError(f"cannot read {path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise GuardError(f"{path}{line}: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise GuardError(f"{path}: {str(error).splitlines()[0]}; save it as UTF-8") from None
+    if not isinstance(data, dict | None):
+        raise GuardError(f"{path} must hold keys such as `upstream:` and `policies:`")
+    return data or {}
+
+
+def _environment() -> dict[str, Any]:
+    for variable in os.environ:
+        section, nested, _ = variable.removeprefix(_PREFIX).partition("__")
+        if variable.startswith(_PREFIX) and nested and section.lower() not in Config.model_fields:
+            raise GuardError(f"{variable}: unknown key {section.lower()}")
+    fields: dict[str, Any] = {name: (field.annotation, None) for name, field in Config.model_fields.items()}
+    settings = create_model("Overrides", __base__=BaseSettings, **fields)
+    try:
+        return EnvSettingsSource(settings, env_prefix=_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)()
+    except SettingsError as error:
+        raise GuardError(f"a {_PREFIX} variable is not valid JSON: {error}") from None
+
+
+def _overlay(base: Any, top: Any) -> Any:
+    """`top` over `base`, key by key. A section left empty keeps what is under it."""
+    if isinstance(base, list) and isinstance(top, Mapping) and all(isinstance(name, str) for name in base):
+        base = dict.fromkeys(base)
+    if isinstance(base, Mapping) and isinstance(top, Mapping):
+        return {**base, **{key: _overlay(base.get(key), value) for key, value in top.items()}}
+    return base if top is None and isinstance(base, Mapping) else top
+
+
+def _with_default_checks(data: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Spelt out before overrides apply, so that setting one check's option does not drop the other checks."""
+    if not isinstance(policies := data.get("policies", {}), Mapping):
+        return data
+    default = {"checks": dict.fromkeys(DEFAULT_CHECKS)}
+    extra = overrides.get("policies")
+    named = {**dict.fromkeys(("default", *(extra if isinstance(extra, Mapping) else ()))), **policies}
+    listed = {n: p if isinstance(p, Mapping) and "checks" in p else _overlay(default, p) for n, p in named.items()}
+    return data | {"policies": listed}
+
+
+def load_config(source: Source = None, *, upstream: str | None = None) -> Config:
+    """`source` is a YAML file, or what one would hold. A `default` policy always exists."""
+    path = None if source is None or isinstance(source, Mapping) else Path(source)
+    given = _read(path) if path else source if isinstance(source, Mapping) else {}
+    overrides = _overlay(_environment(), {"upstream": {"base_url": upstream}} if upstream else {})
+    data = _with_default_checks({key: value for key, value in given.items() if value is not None}, overrides)
+    try:
+        config = Config.model_validate(_overlay(data, overrides))
+    except ValidationError as error:
+        raise GuardError(explain(error)) from None
+    config._folder = path.parent if path else Path()
+    return config

@@ -1,0 +1,66 @@
+"""The top level of the configuration."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, PrivateAttr, model_validator
+
+from guard.config.policies import Name, PolicySettings, ServedPolicy, Strings
+from guard.inference import InferenceSettings
+from guard.llm.settings import BudgetSettings, JudgeSettings, UpstreamSettings
+from guard.review import StoreSettings
+
+MIB = 2**20
+
+
+class Client(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    key_env: str
+    policies: Strings = []
+
+
+class Limits(BaseModel):
+    """Each applies to one worker."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    request_bytes: PositiveInt = 64 * MIB
+    reply_bytes: PositiveInt = 64 * MIB
+    buffered_bytes: PositiveInt = 1024 * MIB
+    json_depth: PositiveInt = 128
+    concurrent_requests: PositiveInt = 2048
+    background_scorings: PositiveInt = 256
+    drain_s: PositiveFloat = 120
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    upstream: UpstreamSettings = UpstreamSettings()
+    judges: dict[Name, JudgeSettings] = {}
+    clients: list[Client] = []
+    policies: dict[Name, PolicySettings] = {"default": PolicySettings()}
+    budget: BudgetSettings = BudgetSettings()
+    store: StoreSettings = StoreSettings()
+    inference: InferenceSettings = InferenceSettings()
+    limits: Limits = Limits()
+    cors_origins: Strings = []
+    unguarded: Literal["relay", "refuse"] = "relay"
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @model_validator(mode="after")
+    def _grants_exist(self) -> Self:
+        for at, client in enumerate(self.clients):
+            if unknown := set(client.policies) - self.policies.keys():
+                raise ValueError(f"clients.{at}.policies: no policy is named {min(unknown)}")
+        return self
+
+    def key_variables(self) -> list[str]:
+        """The environment variables that hold keys for other servers."""
+        named = [self.upstream.extra_api_key_env, *(e.api_key_env for e in (self.upstream, *self.judges.values()))]
+        return [name for name in named if name]
+
+    def build_policies(self) -> dict[str, ServedPolicy]:
+        return {n: ServedPolicy.build(n, settings, self.judges, self._folder) for n, settings in self.policies.items()}

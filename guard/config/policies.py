@@ -1,0 +1,111 @@
+"""The `policies` section."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PositiveFloat, field_validator
+
+from guard.checks.registry import build_rule
+from guard.core.case import Case
+from guard.core.errors import GuardError
+from guard.core.finding import Action
+from guard.core.policy import Policy
+from guard.core.verdict import Mode
+
+StreamMode = Literal["hold", "gated", "live"]
+
+DEFAULT_CHECKS = ("confidence", "toxicity", "hallucination")
+
+
+def _header_safe(name: str) -> str:
+    if not (name.isascii() and name.translate(dict.fromkeys(b"_-.")).isalnum()):
+        raise ValueError("a name goes in headers, so it may hold only ASCII letters, digits, _, - and .")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_header_safe)]
+Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Match(BaseModel):
+    """Every key that is given must hold, by any one of its entries."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: Strings = []
+    """Shell patterns, such as `gpt-4*`."""
+    system_prompt: Strings = []
+    """Text that the system prompt contains."""
+
+    def holds(self, prompt: Case) -> bool:
+        if self.model and not any(fnmatchcase(prompt.model or "", pattern) for pattern in self.model):
+            return False
+        return not self.system_prompt or any(text in prompt.system_prompt for text in self.system_prompt)
+
+
+class PolicySettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    mode: Mode = "enforce"
+    stream: StreamMode | Literal["auto"] = "auto"
+    on_failure: Action = "flag"
+    deadline_s: PositiveFloat = 20
+    checks: dict[Name, dict[str, Any] | None] = dict.fromkeys(DEFAULT_CHECKS)
+    match: Match | None = None
+    selectable: bool = False
+    offline: bool = False
+    wait_for_verdict: bool = True
+    keepalive_s: PositiveFloat | None = 50
+    block_message: str = "This answer was withheld by a content policy."
+    block_status: Annotated[Literal[200, 400], BeforeValidator(lambda v: int(v) if v in ("200", "400") else v)] = 200
+
+    @field_validator("checks", mode="before")
+    @classmethod
+    def _list_of_names(cls, value: Any) -> Any:
+        named = isinstance(value, list) and all(isinstance(name, str) for name in value)
+        return dict.fromkeys(value) if named else value
+
+
+@dataclass(frozen=True)
+class ServedPolicy:
+    """A policy, and how the proxy applies it."""
+
+    policy: Policy
+    settings: PolicySettings
+    stream: StreamMode
+
+    @classmethod
+    def build(cls, name: str, settings: PolicySettings, judges: Collection[str], folder: Path) -> "ServedPolicy":
+        where = f"policies.{name}"
+        if "reply" in settings.checks:
+            raise GuardError(f"{where}.checks.reply: that name is taken by the finding on cut-off replies")
+        rules = {n: build_rule(n, entry, f"{where}.checks.{n}", folder) for n, entry in settings.checks.items()}
+        for check, rule in rules.items():
+            if unknown := set(rule.check.judge_names()) - {"default", *judges}:
+                raise GuardError(f"{where}.checks.{check}: no judge is named {min(unknown)}; add it under judges")
+
+        whole = {check: rule for check, rule in rules.items() if rule.check.scope == "answer"}
+        holders = [f"{check} can block or repair" for check, rule in whole.items() if rule.can_block or rule.repair]
+        if settings.on_failure == "block" and (whole or settings.stream == "auto"):
+            holders.append("on_failure can block")
+        if holders and settings.stream == "gated":
+            raise GuardError(f"{where}.stream: {holders[0]} a whole answer, which gated cannot; use hold or auto")
+        stream = settings.stream if settings.stream != "auto" else "hold" if holders else "gated"
+        return cls(Policy(name, rules, settings.mode, settings.on_failure, settings.deadline_s), settings, stream)
+
+    def summary(self) -> str:
+        policy = self.policy
+        how = "offline" if self.settings.offline else "shadow" if policy.mode == "shadow" else f"streams {self.stream}"
+        return f"{policy.name}: {', '.join(policy.rules) or 'no checks'}; {how}; on failure, {policy.on_failure}"
+
+    def require_online(self) -> None:
+        """Refuse a check that needs what live traffic never has."""
+        for check, rule in self.policy.rules.items():
+            if fields := rule.check.offline_fields():
+                raise GuardError(
+                    f"policies.{self.policy.name}.checks.{check}: {rule.type} needs {', '.join(fields)}, which live "
+                    "traffic lacks; move it to a policy with `offline: true`"
+                )

@@ -1,0 +1,145 @@
+"""Making one of the guard's own calls, and reading its reply."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import httpx
+
+from guard import telemetry
+from guard.core.case import Reply
+from guard.core.errors import Failed
+from guard.core.verdict import Usage
+from guard.llm import sse
+from guard.llm.budget import EXPECTED_COMPLETION, Allowance, charged, estimate_tokens
+from guard.llm.endpoint import NETWORK_ERRORS, Endpoint, Headers
+from guard.llm.formats.base import Format, model_of
+from guard.llm.transcript import Choice, Transcript
+from guard.llm.wire import Json, dumps, integer
+
+Purpose = Literal["sample", "reflection", "judge"]
+
+_MOST_TRIES = 4
+_MOST_REPLY_BYTES = 16 * 2**20
+_UNFINISHED = ("length", "content_filter", "error", "abort", "aborted", "insufficient_system_resource")
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a call goes, and as whom."""
+
+    endpoint: Endpoint
+    format: Format
+    url: httpx.URL
+    headers: Headers
+
+    def token_field(self, request: Json) -> str:
+        followed = "max_completion_tokens" if "max_completion_tokens" in request else "max_tokens"
+        return self.format.token_field or self.endpoint.provider.token_field or followed
+
+
+class _Refused(Failed):
+    def __init__(self, status: int, body: bytes) -> None:
+        super().__init__(f"The model's server answered {status}.")  # its own words may quote a key or a prompt
+        self.status, self.body = status, body
+
+
+class Caller:
+    """Makes one request's extra calls, and adds up what they cost."""
+
+    def __init__(self, allowances: Sequence[Allowance]) -> None:
+        self.usage = Usage()
+        self._allowances = allowances
+
+    async def call(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
+        """Tries again only with something changed: once for each rejected parameter, and once with room to reason.
+
+        What was changed is remembered only if it helped, so one bad request cannot teach a wrong habit.
+        """
+        endpoint, model = target.endpoint, model_of(body)
+        known = habits = endpoint.habits(target.url, model)
+        for _ in range(_MOST_TRIES):
+            sent = habits.shape(body)
+            try:
+                transcript = await self._metered(target, sent, purpose)
+            except _Refused as refusal:
+                changed = habits.after_refusal(sent, refusal.body) if refusal.status in (400, 422) else None
+                if changed is None:
+                    raise
+                habits = changed
+                continue
+            if not habits.reasons and transcript.reasoned():
+                habits = replace(habits, reasons=True)
+                if any(choice.finish_reason == "length" for choice in transcript.choices.values()):
+                    continue
+            if habits != known:
+                endpoint.learn(target.url, model, habits)
+            return transcript
+        raise Failed("The model's server rejected every form of the call.")
+
+    async def _metered(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
+        prompt_estimate = estimate_tokens(body)
+        estimate = prompt_estimate + EXPECTED_COMPLETION * integer(body.get("n"), 1)
+        result = "shed"
+        try:
+            async with target.endpoint.extra_slot():
+                with charged(self._allowances, estimate) as charge:
+                    if not target.endpoint.quota(target.headers, model_of(body)).take(estimate):
+                        charge.tokens = 0
+                        raise Failed("The upstream's rate limit is nearly used up, and is kept for users.")
+                    result = "error"
+                    self.usage.calls += 1
+                    try:
+                        transcript = await _exchange(target, body, purpose)
+                    except Failed:
+                        charge.tokens = 0
+                        raise
+                    prompt, completion = transcript.tokens()
+                    said = sum(sum(choice.lengths.values()) for choice in transcript.choices.values())
+                    charge.tokens = prompt + completion if prompt > 1 else prompt_estimate + said // 3
+        except asyncio.CancelledError:
+            result = "cancelled"
+            raise
+        else:
+            result = "ok"
+        finally:
+            telemetry.UPSTREAM_CALLS.labels(purpose, result).inc()
+        self.usage.prompt_tokens += prompt
+        self.usage.completion_tokens += completion
+        telemetry.count_tokens(purpose, prompt, completion)
+        return transcript
+
+
+async def _exchange(target: Target, body: Json, purpose: Purpose) -> Transcript:
+    own = [(b"content-type", b"application/json"), (b"x-guard-purpose", purpose.encode())]
+    raw = bytearray()
+    try:
+        response = await target.endpoint.send("POST", target.url, [*target.headers, *own], dumps(body))
+        try:
+            target.endpoint.quota(target.headers, model_of(body)).observe(response.status_code, response.headers)
+            async for chunk in response.aiter_bytes():
+                raw += chunk
+                if len(raw) > _MOST_REPLY_BYTES:
+                    raise Failed("The model's reply is too large.")
+        finally:
+            await response.aclose()
+    except NETWORK_ERRORS as error:
+        raise Failed(f"The call to the model broke off ({type(error).__name__}).") from None
+    if not response.is_success:
+        raise _Refused(response.status_code, bytes(raw))
+    reader = target.format.reader()
+    reader.read_all(bytes(raw), sse.is_stream(response.headers.get("content-type", ""), body))
+    return reader.transcript
+
+
+def usable(transcript: Transcript, choice: Choice | None) -> Reply:
+    """A choice that is whole and says something. Anything less is no vote."""
+    if choice is None or transcript.garbled:
+        raise Failed("The model's reply could not be read.")
+    if not transcript.complete(choice) or choice.finish_reason in _UNFINISHED:
+        raise Failed("The model's reply was cut off.")
+    reply = choice.reply()
+    if not (reply.text.strip() or reply.tool_calls or reply.refusal):
+        raise Failed("The model's reply was empty.")
+    return reply

@@ -1,0 +1,192 @@
+"""One request's samples, reflections and judge calls."""
+
+import asyncio
+import hashlib
+from collections import defaultdict
+from collections.abc import Awaitable, Generator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from guard.core.case import Case, Reply
+from guard.core.errors import Failed, Unchecked
+from guard.core.protocols import Draw, Llm
+from guard.llm.caller import Caller, Target, usable
+from guard.llm.endpoint import Headers
+from guard.llm.formats import CHAT
+from guard.llm.formats.base import Format, model_of, only
+from guard.llm.habits import Habits
+from guard.llm.resampling import harmless_copy, reusable_header
+from guard.llm.upstreams import Upstreams
+from guard.llm.wire import Json, dumps
+
+_IDENTITY = ("model", "user", "safety_identifier", "prompt_cache_key", "appId")
+_THINKING = ("chat_template_kwargs", "enable_thinking", "thinking", "reasoning_effort")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The user's request, as it goes upstream."""
+
+    format: Format
+    body: Json
+    prompt: Case
+    path: str
+    query: str = ""
+    headers: Headers = ()
+
+
+class ExtraCalls:
+    """Implements `Sampler`, and hands out `Llm`s. `close` cancels whatever is still running."""
+
+    def __init__(self, upstreams: Upstreams, origin: Origin) -> None:
+        self.upstreams, self.origin = upstreams, origin
+        self.caller = Caller(upstreams.budget.for_request())
+        self.answered = asyncio.Event()
+        """Set once the user's own call is over. Samples that must not compete with it wait for this."""
+        self._samples: dict[Draw, asyncio.Future[Reply]] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def llm(self, judge: str | None) -> Llm:
+        return _Asker(self, judge)
+
+    def target(self, judge: str | None) -> tuple[Target, Json]:
+        """Where a judge's calls go, or the answering model's, and the keys that each such call carries."""
+        upstreams, origin = self.upstreams, self.origin
+        if judge is not None and judge not in upstreams.judges:
+            raise Failed(f"No judge is named {judge}.")
+        settings = upstreams.judges[judge] if judge else None
+        own: Json = {"model": settings.model} if settings and settings.model else {}
+        if endpoint := upstreams.judge_endpoints.get(judge or ""):
+            target = Target(endpoint, CHAT, endpoint.url(CHAT.route), endpoint.signed(()))
+            return target, only(origin.body, ("model",)) | own | endpoint.extra_body
+        if (endpoint := upstreams.main) is None:
+            raise Failed("No upstream or judge is configured to call.")
+        if not endpoint.provider.asks and upstreams.sampling == "off":
+            raise Unchecked("This upstream gets no extra calls: each would run its whole workflow.")
+        key = upstreams.judge_keys.get(judge or "") or upstreams.extra_key
+        headers = endpoint.signed([header for header in origin.headers if reusable_header(header[0])], key)
+        inherited = only(origin.body, _IDENTITY if own else _IDENTITY + _THINKING)
+        keys = inherited | own | endpoint.extra_body | (settings.extra_body if settings else {})
+        return Target(endpoint, origin.format, endpoint.url(origin.path, origin.query), headers), keys
+
+    def draw(self, draws: Sequence[Draw]) -> list[Awaitable[Reply]]:
+        alike: dict[Draw, list[Draw]] = defaultdict(list)
+        for draw in draws:
+            if draw not in self._samples:
+                self._samples[draw] = asyncio.get_running_loop().create_future()
+                if (cached := self._cached(draw)) is not None:
+                    self._samples[draw].set_result(cached)
+                else:
+                    alike[replace(draw, index=0)].append(draw)
+        for group in alike.values():
+            try:
+                target, body = self._sample_call(group[0])
+            except (Failed, Unchecked) as cause:
+                self._fail(group, cause)
+                continue
+            size = target.endpoint.provider.max_n if target.format.takes_n else 1
+            for start in range(0, len(group), size):
+                self._tasks.append(asyncio.create_task(self._sample(target, body, group[start : start + size])))
+        return [_Shared(self._samples[draw]) for draw in draws]
+
+    def _sample_call(self, draw: Draw) -> tuple[Target, Json]:
+        origin = self.origin
+        target, keys = self.target(draw.source)
+        if target.endpoint is self.upstreams.main:
+            if self.upstreams.sampling == "off":
+                raise Unchecked("Sampling is switched off for this upstream.")
+            request = harmless_copy(origin.body)
+        elif origin.format.history_hidden(origin.body):
+            raise Unchecked("Not sampled: the other model cannot see the stored conversation.")
+        else:
+            request = harmless_copy(CHAT.request_for(origin.prompt))
+        body = target.format.sample(request, draw.instruction) | keys | {target.token_field(origin.body): draw.max_tokens}
+        return target, body if draw.temperature is None else body | {"temperature": draw.temperature}
+
+    async def _sample(self, target: Target, body: Json, group: Sequence[Draw]) -> None:
+        """One call for the group. Where `n` is rejected or ignored, the rest follow one by one."""
+        endpoint, model = target.endpoint, model_of(body)
+        after = self.upstreams.sampling == "after" or endpoint.quota(target.headers, model).tight
+        if after and endpoint is self.upstreams.main:
+            await self.answered.wait()
+        rest = group
+        if len(group) == 1 or "n" not in endpoint.habits(target.url, model).rejected:
+            try:
+                transcript = await self.caller.call(target, body | {"n": len(group)} if group[1:] else body, "sample")
+            except (Failed, Unchecked) as cause:
+                return self._fail(group, cause)
+            choices = list(transcript.choices.values()) or [None]
+            for draw, choice in zip(group, choices, strict=False):
+                try:
+                    self._keep(draw, usable(transcript, choice))
+                except Failed as cause:
+                    self._fail([draw], cause)
+            if (rest := group[len(choices) :]) and transcript.choices:
+                endpoint.learn(target.url, model, Habits(rejected=frozenset("n")))
+        await asyncio.gather(*(self._sample(target, body, [draw]) for draw in rest))
+        return None
+
+    def _fail(self, draws: Sequence[Draw], cause: Exception) -> None:
+        for draw in draws:
+            # A fresh exception holds no frames, and with them no request bodies.
+            self._samples[draw].set_exception((Unchecked if isinstance(cause, Unchecked) else Failed)(str(cause)))
+            self._samples[draw].exception()  # nobody is obliged to await it
+
+    def _keep(self, draw: Draw, reply: Reply) -> None:
+        self._samples[draw].set_result(reply)
+        if self.upstreams.sample_cache is not None:
+            self.upstreams.sample_cache[self._fingerprint + repr(draw).encode()] = reply
+
+    def _cached(self, draw: Draw) -> Reply | None:
+        cache = self.upstreams.sample_cache
+        return None if cache is None else cache.get(self._fingerprint + repr(draw).encode())
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        """Any header might be the credential, so all count but those that differ from call to call."""
+        origin = self.origin
+        varying = (b"x-stainless", b"trace", b"baggage", b"x-b3", b"x-amzn-trace")
+        headers = sorted(h for h in origin.headers if reusable_header(h[0]) and not h[0].startswith(varying))
+        return hashlib.sha256(dumps([repr(headers), origin.path, origin.query, origin.body])).digest()
+
+    def close(self) -> None:
+        for work in (*self._tasks, *self._samples.values()):
+            work.cancel()
+
+
+@dataclass(frozen=True)
+class _Shared:
+    """Every choice and check may await a sample, and one that gives up does not cancel it for the others."""
+
+    future: asyncio.Future[Reply]
+
+    def __await__(self) -> Generator[Any, None, Reply]:
+        return asyncio.shield(self.future).__await__()
+
+
+@dataclass(frozen=True)
+class _Asker:
+    calls: ExtraCalls
+    judge: str | None
+
+    async def ask(
+        self,
+        prompt: str,
+        *,
+        reflection: bool = False,
+        max_tokens: int = 2048,
+        logprobs: bool = False,
+        attachments: Sequence[Json] = (),
+    ) -> Reply:
+        origin = self.calls.origin
+        target, keys = self.calls.target(self.judge)
+        if reflection and origin.format.history_hidden(origin.body):
+            raise Unchecked("No reflection: the request does not show the whole conversation.")
+        body = target.format.question(prompt, attachments, logprobs) | keys
+        body[target.token_field(origin.body)] = max(16, max_tokens)
+        chosen = self.calls.upstreams.judges[self.judge].temperature if self.judge else None
+        if chosen is not None or not reflection:
+            body["temperature"] = chosen or 0
+        transcript = await self.calls.caller.call(target, body, "reflection" if reflection else "judge")
+        return usable(transcript, next(iter(transcript.choices.values()), None))

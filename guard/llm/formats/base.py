@@ -1,0 +1,142 @@
+"""What the rest of the guard needs to know about a route's wire format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, ClassVar
+
+from guard.core.case import Case, Message, Token
+from guard.core.text import well_formed
+from guard.llm import sse
+from guard.llm.transcript import Step, Transcript
+from guard.llm.wire import Json, loads, objects, string
+
+
+class Reader(ABC):
+    """Reads one reply, plain or streamed, and writes the events with which the guard ends a stream."""
+
+    def __init__(self) -> None:
+        self.transcript = Transcript()
+
+    def read_body(self, raw: bytes) -> tuple[Json | None, Step]:
+        payload = loads(raw)
+        self.transcript.ended = True
+        return payload, self._read_any(payload)
+
+    def read_event(self, event: sse.Event) -> tuple[Json | None, Step]:
+        if not event.data:
+            return None, Step()
+        if event.data == sse.DONE:
+            self.transcript.ended = True
+            return None, Step(last=True)
+        payload = loads(event.data)
+        return payload, self._read_any(payload)
+
+    def read_all(self, raw: bytes, streamed: bool) -> None:
+        """Read a reply that has already arrived."""
+        if not streamed:
+            self.read_body(raw)
+            return
+        splitter = sse.Splitter()
+        for event in (*splitter.feed(raw), *splitter.close()):
+            if self.read_event(event)[1].last:
+                break
+
+    def _read_any(self, payload: Json | None) -> Step:
+        if payload is None:
+            self.transcript.garbled = True
+            return Step(known=False)
+        step = self.read(payload)
+        if payload.get("error") or payload.get("type") == "error":
+            self.transcript.error = step.last = True
+        elif not step.known:
+            self.transcript.unknown = True
+        return step
+
+    @abstractmethod
+    def read(self, payload: Json) -> Step:
+        """Add a body or an event to the transcript."""
+
+    @abstractmethod
+    def scrub(self, payload: Json, choices: Collection[int]) -> None:
+        """Remove what else gives away these choices' edited text, such as logprobs."""
+
+    @abstractmethod
+    def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
+        """A body with the message in place of these choices, and nothing else of them."""
+
+    @abstractmethod
+    def without(self, payload: Json, choices: Collection[int]) -> Json | None:
+        """What may still be sent of an event once these choices are blocked."""
+
+    @abstractmethod
+    def sent(self, payload: Json) -> None:
+        """Note an event that the client has, so that a block can continue from it."""
+
+    @abstractmethod
+    def blocked_events(self, choice: int, message: str) -> list[tuple[bytes, Json]]:
+        """The named events that end a blocked choice. The last one is a finishing event."""
+
+    @abstractmethod
+    def verdict_event(self, verdict: Json) -> bytes:
+        """Carries the verdict where the stream has no finishing event, without claiming that it finished."""
+
+
+class Format(ABC):
+    route: ClassVar[str]
+    end_of_stream: ClassVar[bytes] = b"data: [DONE]\n\n"
+    token_field: ClassVar[str | None] = None
+    """The name of the cap on tokens, where the format leaves providers no choice."""
+    takes_n: ClassVar[bool] = True
+
+    @abstractmethod
+    def reader(self) -> Reader: ...
+
+    @abstractmethod
+    def prompt(self, body: Json, choice: int = 0) -> Case:
+        """The request as a case with no answer. Raises `GuardError` only for what no upstream would take."""
+
+    @abstractmethod
+    def sample(self, body: Json, instruction: str) -> Json:
+        """The request with the instruction at the end of its last user turn. May raise `Unchecked`."""
+
+    @abstractmethod
+    def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
+        """A request of one user message."""
+
+    def history_hidden(self, body: Json) -> bool:
+        """Whether the upstream holds a part of the conversation that the request does not show."""
+        return False
+
+
+def model_of(body: Json) -> str | None:
+    return well_formed(string(body.get("model"))) or None
+
+
+def instructed(messages: Sequence[Message], instruction: str, part_type: str) -> list[Message]:
+    """Extends the last user turn rather than adding one, for strict chat templates and prefix caches."""
+    if not instruction:
+        return list(messages)
+    for at in reversed(range(len(messages))):
+        turn = messages[at]
+        if turn.get("role") == "user":
+            content = turn.get("content")
+            if isinstance(content, list):
+                content = [*content, {"type": part_type, "text": f"\n\n{instruction}"}]
+            else:
+                content = f"{string(content)}\n\n{instruction}"
+            return [*messages[:at], {**turn, "content": content}, *messages[at + 1 :]]
+    return [*messages, {"role": "user", "content": instruction}]
+
+
+def only(source: Mapping[str, Any], keys: Collection[str]) -> Json:
+    return {key: value for key, value in source.items() if key in keys}
+
+
+def tokens(entries: Any) -> list[Token]:
+    """Logprobs as Chat Completions and Responses both list them."""
+    found = []
+    for entry in objects(entries):
+        rivals = (*objects(entry.get("top_logprobs")), entry)
+        top = {string(r.get("token")): r["logprob"] for r in rivals if isinstance(r.get("logprob"), int | float)}
+        found.append(Token.model_construct(token=string(entry.get("token")), top=top))
+    return found

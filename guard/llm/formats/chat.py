@@ -1,0 +1,153 @@
+"""Chat Completions."""
+
+import json
+from collections.abc import Collection, Sequence
+
+from guard.core.case import Case
+from guard.core.errors import GuardError
+from guard.llm.formats.base import Format, Reader, instructed, model_of, tokens
+from guard.llm.formats.choices import ChoicesReader, indexed
+from guard.llm.transcript import Choice, Piece
+from guard.llm.wire import Json, integer, obj, objects, string
+
+_REASONING = ("reasoning_content", "reasoning")
+_REWRITTEN = {"role", "content", "refusal", "tool_calls", "function_call", "audio", *_REASONING}
+_GRAMMARS = ("guided_choice", "guided_regex", "guided_grammar", "structured_outputs", "grammar")
+
+
+def _message(entry: Json) -> Json:
+    return obj(entry.get("delta")) or obj(entry.get("message"))
+
+
+class ChatReader(ChoicesReader):
+    body_object = "chat.completion"
+    chunk_object = "chat.completion.chunk"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_call: dict[int, str] = {}
+        self._begun: set[int] = set()
+        self._spoken: set[int] = set()
+
+    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]:
+        message = _message(entry)
+        pieces = self._read_reasoning(choice, message)
+        content = message.get("content")
+        texts = [("content", message, "content"), ("refusal", message, "refusal"), ("content", entry, "text")]
+        texts.append(("content", obj(message.get("audio")), "transcript"))
+        for part in objects(content):
+            texts += [("content", part, "text"), ("refusal", part, "refusal"), ("reasoning", part, "thinking")]
+            texts += [("reasoning", thought, "text") for thought in objects(part.get("thinking"))]
+        pieces += [choice.append(name, holder, key) for name, holder, key in texts if string(holder.get(key))]
+        if content and not isinstance(content, str) and not (isinstance(content, list) and pieces):
+            self.transcript.garbled = True
+        for at, call in enumerate(objects(message.get("tool_calls"))):
+            key = self._call_key(choice, call) if "delta" in entry else at
+            pieces += self._read_call(choice, key, obj(call.get("function") or call.get("custom")))
+        if call := obj(message.get("function_call")):
+            pieces += self._read_call(choice, "function_call", call)
+        if logprobs := entry.get("logprobs"):
+            choice.logprobs += tokens(obj(logprobs).get("content"))
+        return pieces
+
+    @staticmethod
+    def _read_reasoning(choice: Choice, message: Json) -> list[Piece]:
+        """Servers and gateways repeat the same reasoning under several keys; it counts once."""
+        places = [(message, key) for key in _REASONING]
+        places += [(detail, key) for detail in objects(message.get("reasoning_details")) for key in ("text", "summary")]
+        pieces: list[Piece] = []
+        for holder, key in places:
+            if not string(holder.get(key)):
+                continue
+            if pieces and holder[key] == pieces[0].holder[pieces[0].key]:
+                pieces.append(Piece(choice.index, "reasoning", pieces[0].start, pieces[0].end, holder, key))
+            else:
+                pieces.append(choice.append("reasoning", holder, key))
+        return pieces
+
+    def _call_key(self, choice: Choice, call: Json) -> str:
+        """Without an index, an id starts a new call and its absence continues the last."""
+        index = integer(call.get("index"), -1)
+        key = str(index) if index >= 0 else string(call.get("id")) or self._last_call.get(choice.index, "0")
+        self._last_call[choice.index] = key
+        return key
+
+    @staticmethod
+    def _read_call(choice: Choice, key: int | str, function: Json) -> list[Piece]:
+        field = choice.tool_field(key)
+        if (name := string(function.get("name"))) != choice.tool_names[field]:
+            choice.tool_names[field] += name
+        slot = "input" if "input" in function else "arguments"
+        if not isinstance(given := function.get(slot), str):
+            return [choice.append(field, {slot: json.dumps(given) if given else ""}, slot)]
+        return [choice.append(field, function, slot)]
+
+    def scrub(self, payload: Json, choices: Collection[int]) -> None:
+        super().scrub(payload, choices)
+        for message in (_message(entry) for index, entry in indexed(payload) if index in choices):
+            for key in message.keys() - _REWRITTEN:
+                del message[key]
+            obj(message.get("audio")).pop("data", None)
+
+    def sent(self, payload: Json) -> None:
+        for index, entry in indexed(payload):
+            delta = _message(entry)
+            if delta.get("role"):
+                self._begun.add(index)
+            if delta.get("content"):
+                self._spoken.add(index)
+
+    def saying(self, choice: int, text: str, streamed: bool) -> Json:
+        if not streamed:
+            return {"message": {"role": "assistant", "content": text}}
+        if not text:
+            return {"delta": {}}
+        role = {} if choice in self._begun else {"role": "assistant"}
+        return {"delta": {**role, "content": f"\n\n{text}" if choice in self._spoken else text}}
+
+
+class Chat(Format):
+    route = "chat/completions"
+
+    def reader(self) -> Reader:
+        return ChatReader()
+
+    def prompt(self, body: Json, choice: int = 0) -> Case:
+        messages = body.get("messages")
+        if not isinstance(messages, list) or len(objects(messages)) < len(messages):
+            raise GuardError("`messages` is required, as a list of message objects.")
+        legacy = [{"type": "function", "function": function} for function in objects(body.get("functions"))]
+        return Case.model_construct(
+            input=messages,
+            tools=objects(body.get("tools")) + legacy or None,
+            response_format=demanded_format(body),
+            model=model_of(body),
+        )
+
+    def sample(self, body: Json, instruction: str) -> Json:
+        sample = {key: value for key, value in body.items() if key != "stop"}
+        return sample | {"messages": instructed(body["messages"], instruction, "text")}
+
+    def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
+        content = [*attachments, {"type": "text", "text": text}] if attachments else text
+        asked: Json = {"messages": [{"role": "user", "content": content}]}
+        return asked | {"logprobs": True, "top_logprobs": 10} if logprobs else asked
+
+    def history_hidden(self, body: Json) -> bool:
+        return bool(body.get("chatId") or body.get("conversation_id"))
+
+    @staticmethod
+    def request_for(case: Case) -> Json:
+        """The request that a case stands for, where no real one is at hand."""
+        request = {"model": case.model, "tools": case.tools, "response_format": case.response_format}
+        return {key: value for key, value in request.items() if value} | {"messages": case.messages}
+
+
+def demanded_format(body: Json) -> Json | None:
+    """`response_format`, or what vLLM's and llama.cpp's own constraints amount to."""
+    if given := obj(body.get("response_format")):
+        return given
+    own = body.get("guided_json") or body.get("json_schema") or obj(body.get("structured_outputs")).get("json")
+    if schema := obj(own):
+        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+    return {"type": "grammar"} if any(body.get(key) for key in _GRAMMARS) else None

@@ -1,0 +1,87 @@
+"""What Chat Completions and legacy completions share: a reply is a list of choices."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Collection
+from typing import ClassVar
+
+from guard.llm import sse
+from guard.llm.formats.base import Reader, only
+from guard.llm.transcript import TOOL, Choice, Piece, Step
+from guard.llm.wire import Json, integer, obj, objects
+
+_ENVELOPE = ("id", "object", "created", "model", "system_fingerprint", "service_tier")
+
+
+def indexed(payload: Json) -> list[tuple[int, Json]]:
+    return [(integer(entry.get("index"), at), entry) for at, entry in enumerate(objects(payload.get("choices")))]
+
+
+class ChoicesReader(Reader):
+    body_object: ClassVar[str]
+    chunk_object: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._envelope: Json = {}
+
+    @abstractmethod
+    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]: ...
+
+    @abstractmethod
+    def saying(self, choice: int, text: str, streamed: bool) -> Json:
+        """The keys with which a choice holds this text."""
+
+    def read(self, payload: Json) -> Step:
+        if usage := obj(payload.get("usage")):
+            self.transcript.usage = usage
+        if not isinstance(payload.get("choices"), list):
+            return Step(known="usage" in payload or payload.get("type") == "ping")
+        if not self._envelope.get("id"):  # Azure's first chunk has empty fields
+            self._envelope = only(payload, _ENVELOPE)
+        step = Step()
+        entries = indexed(payload)
+        self.transcript.garbled |= len(entries) < len(payload["choices"])
+        for index, entry in entries:
+            choice = self.transcript.choice(index)
+            if pieces := self.read_choice(choice, entry):
+                step.pieces += pieces
+                choice.growing = {name for name in choice.growing if name.startswith(TOOL)}
+                choice.growing.update(piece.field for piece in pieces)
+            if reason := entry.get("finish_reason"):
+                choice.finish_reason, choice.growing, step.finishing = str(reason), set(), True
+        return step
+
+    def scrub(self, payload: Json, choices: Collection[int]) -> None:
+        for index, entry in indexed(payload):
+            if index in choices:
+                for key in entry.keys() - {"index", "message", "delta", "text", "finish_reason"}:
+                    entry[key] = None
+
+    def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
+        kept = {index: entry for index, entry in indexed(payload or {}) if index not in choices}
+        for index in choices:
+            notice = self.saying(index, message, streamed=False)
+            kept[index] = {"index": index, **notice, "logprobs": None, "finish_reason": "content_filter"}
+        usage = only(payload or {}, ("usage",))
+        return self._wrap(self.body_object, [kept[index] for index in sorted(kept)]) | usage
+
+    def without(self, payload: Json, choices: Collection[int]) -> Json | None:
+        kept = [entry for index, entry in indexed(payload) if index not in choices]
+        usage_alone = payload.get("usage") and not payload.get("choices")
+        return only(payload, (*_ENVELOPE, "usage")) | {"choices": kept} if kept or usage_alone else None
+
+    def blocked_events(self, choice: int, message: str) -> list[tuple[bytes, Json]]:
+        ending = ((self.saying(choice, message, True), None), (self.saying(choice, "", True), "content_filter"))
+        return [
+            (b"", self._wrap(self.chunk_object, [{"index": choice, **said, "finish_reason": reason}]))
+            for said, reason in ending
+        ]
+
+    def verdict_event(self, verdict: Json) -> bytes:
+        silent = {"index": 0, **self.saying(0, "", streamed=True), "finish_reason": None}
+        return sse.encode(self._wrap(self.chunk_object, [silent]) | {"guard": verdict})
+
+    def _wrap(self, kind: str, choices: list[Json]) -> Json:
+        defaults = {"id": "guard", "created": int(time.time()), "model": ""}
+        return defaults | self._envelope | {"object": kind, "choices": choices}

@@ -1,0 +1,65 @@
+"""Legacy completions."""
+
+from collections.abc import Sequence
+
+from guard.core.case import Case, Token
+from guard.core.errors import GuardError, Unchecked
+from guard.core.text import well_formed
+from guard.llm.formats.base import Format, Reader, model_of, tokens
+from guard.llm.formats.chat import demanded_format
+from guard.llm.formats.choices import ChoicesReader
+from guard.llm.transcript import Choice, Piece
+from guard.llm.wire import Json, integer, obj, objects, string
+
+
+class CompletionsReader(ChoicesReader):
+    body_object = chunk_object = "text_completion"
+
+    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]:
+        logprobs = obj(entry.get("logprobs"))
+        choice.logprobs += tokens(logprobs.get("content"))
+        if isinstance(chosen := logprobs.get("tokens"), list):
+            for token, top in zip(chosen, objects(logprobs.get("top_logprobs")), strict=False):
+                choice.logprobs.append(Token.model_construct(token=string(token), top=top))
+        if "message" in entry or "delta" in entry:
+            self.transcript.garbled = True
+        return [choice.append("content", entry, "text")] if string(entry.get("text")) else []
+
+    def sent(self, payload: Json) -> None:
+        """A completion has no role or open parts to continue from."""
+
+    def saying(self, choice: int, text: str, streamed: bool) -> Json:
+        return {"text": text}
+
+
+def _prompts(body: Json) -> list[object]:
+    prompt = body.get("prompt")
+    return prompt if isinstance(prompt, list) and prompt and not isinstance(prompt[0], int) else [prompt]
+
+
+class Completions(Format):
+    route = "completions"
+    token_field = "max_tokens"
+
+    def reader(self) -> Reader:
+        return CompletionsReader()
+
+    def prompt(self, body: Json, choice: int = 0) -> Case:
+        """With several prompts, each has `n` choices in a row."""
+        if "prompt" not in body and "prompt_embeds" not in body:
+            raise GuardError("`prompt` is required.")
+        prompts = _prompts(body)
+        text = string(prompts[choice // max(1, integer(body.get("n"))) % len(prompts)])
+        return Case(input=well_formed(text), response_format=demanded_format(body), model=model_of(body))
+
+    def sample(self, body: Json, instruction: str) -> Json:
+        """A raw prompt is continued, not answered, so it takes no instruction and needs its `stop`."""
+        if len(_prompts(body)) > 1:
+            raise Unchecked("A request with several prompts is not sampled.")
+        return dict(body)
+
+    def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
+        return {"prompt": text, "logprobs": 5} if logprobs else {"prompt": text}
+
+    def history_hidden(self, body: Json) -> bool:
+        return not isinstance(_prompts(body)[0], str)

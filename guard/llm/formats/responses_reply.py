@@ -1,0 +1,218 @@
+"""Replies of the Responses API, whose closing events repeat the text."""
+
+import secrets
+import time
+from collections.abc import Collection
+from typing import Any
+
+from guard.llm.formats.base import Reader, only, tokens
+from guard.llm.transcript import TOOL, Piece, Step
+from guard.llm.wire import Json, dumps, integer, obj, objects, string
+
+# An event's family: the field that it writes, the key of its `.done` text, and the list that holds its part.
+_FAMILIES = {
+    "output_text": ("content", "text", "content"),
+    "refusal": ("refusal", "refusal", "content"),
+    "reasoning_text": ("reasoning", "text", "content"),
+    "reasoning": ("reasoning", "text", "content"),
+    "reasoning_summary_text": ("reasoning", "text", "summary"),
+    "function_call_arguments": (TOOL, "arguments", ""),
+    "custom_tool_call_input": (TOOL, "input", ""),
+}
+_CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
+_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_ENVELOPE = (
+    "id", "created_at", "model", "instructions", "metadata", "parallel_tool_calls", "previous_response_id",
+    "temperature", "text", "tool_choice", "tools", "top_p", "usage",
+)  # fmt: skip
+
+Place = tuple[int, str, int]
+"""An item's index, the list in it, and a part's index in that."""
+
+
+def _place(event: Json, shelf: str) -> Place:
+    return integer(event.get("output_index")), shelf, integer(event.get(f"{shelf}_index"))
+
+
+class ResponsesReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ranges: dict[tuple[str, Place], tuple[int, int]] = {}
+        self._envelope: Json = {}
+        self._sent = _SentItems()
+
+    def read(self, payload: Json) -> Step:
+        kind = string(payload.get("type"))
+        if not kind.startswith("response."):
+            whole = isinstance(payload.get("output"), list)
+            return Step(self._read_response(payload, ending=True)) if whole else Step(known=kind == "keepalive")
+        if "response" in payload:
+            ending = kind in _ENDINGS
+            self.transcript.ended |= ending
+            return Step(self._read_response(obj(payload["response"]), ending), finishing=ending, last=ending)
+        family, _, stage = kind.removeprefix("response.").rpartition(".")
+        if family == "output_item":
+            return Step(self._read_item(integer(payload.get("output_index")), obj(payload.get("item")), stage == "done"))
+        if family in ("content_part", "reasoning_summary_part"):
+            place = _place(payload, "content" if family == "content_part" else "summary")
+            return Step(self._read_part(place, obj(payload.get("part"))))
+        if family not in _FAMILIES:
+            return Step(known=family == "output_text.annotation")
+        field, key, shelf = _FAMILIES[family]
+        if stage == "delta":
+            return Step(self._grow(field, _place(payload, shelf), payload, "delta"))
+        return Step(self._repeat(field, _place(payload, shelf), payload, key))
+
+    def _read_response(self, response: Json, ending: bool) -> list[Piece]:
+        self._envelope |= only(response, _ENVELOPE)
+        self.transcript.usage = obj(response.get("usage"))
+        pieces = [p for at, item in enumerate(objects(response.get("output"))) for p in self._read_item(at, item, True)]
+        if ending:
+            choice = self.transcript.choice(0)
+            cause = string(obj(response.get("incomplete_details")).get("reason"))
+            choice.finish_reason = "length" if cause == "max_output_tokens" else cause or "stop"
+            self.transcript.error |= response.get("status") == "failed"
+            if joined := string(response.get("output_text")):  # an SDK's field, which some gateways send too
+                same = joined == choice.text("content")
+                whole = Piece(0, "content", 0, len(joined), response, "output_text")
+                pieces.append(whole if same else choice.append("content", response, "output_text"))
+        return pieces
+
+    def _read_item(self, at: int, item: Json, done: bool) -> list[Piece]:
+        kind = string(item.get("type"))
+        if kind in _CALLS:
+            choice = self.transcript.choice(0)
+            field = choice.tool_field(at)
+            choice.tool_names[field] = string(item.get("name"))
+            return (self._repeat if done else self._grow)(TOOL, (at, "", 0), item, _CALLS[kind])
+        self.transcript.unknown |= kind not in ("message", "reasoning")
+        shelves = (((at, s, n), part) for s in ("summary", "content") for n, part in enumerate(objects(item.get(s))))
+        return [piece for place, part in shelves for piece in self._read_part(place, part)]
+
+    def _read_part(self, place: Place, part: Json) -> list[Piece]:
+        if part.get("type") == "refusal":
+            return self._repeat("refusal", place, part, "refusal")
+        if logprobs := tokens(part.get("logprobs")):
+            self.transcript.choice(0).logprobs = logprobs
+        thought = part.get("type") in ("summary_text", "reasoning_text")
+        return self._repeat("reasoning" if thought else "content", place, part, "text")
+
+    def _field(self, field: str, place: Place) -> str:
+        return self.transcript.choice(0).tool_field(place[0]) if field == TOOL else field
+
+    def _grow(self, field: str, place: Place, holder: Json, key: str) -> list[Piece]:
+        if not isinstance(holder.get(key), str):
+            return []
+        choice, field = self.transcript.choice(0), self._field(field, place)
+        piece = choice.append(field, holder, key)
+        self._ranges[field, place] = self._ranges.get((field, place), (piece.start,))[0], piece.end
+        choice.growing.add(field)
+        return [piece]
+
+    def _repeat(self, field: str, place: Place, holder: Json, key: str) -> list[Piece]:
+        """A part's whole text. Unless it is what was already streamed, it is new text and is checked as such."""
+        text = string(holder.get(key))
+        if not text:
+            return []
+        choice, field = self.transcript.choice(0), self._field(field, place)
+        choice.growing.discard(field)
+        # Gateways renumber items in the closing event, so any part of this field may be the one repeated.
+        likely = [self._ranges[field, place]] if (field, place) in self._ranges else []
+        for start, end in (*likely, *(span for (name, _), span in self._ranges.items() if name == field)):
+            if end - start == len(text) and choice.text(field, start, end) == text:
+                return [Piece(0, field, start, end, holder, key)]
+        piece = choice.append(field, holder, key)
+        self._ranges[field, place] = piece.start, piece.end
+        return [piece]
+
+    def scrub(self, payload: Json, choices: Collection[int]) -> None:
+        pending: list[Any] = [payload]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, dict):
+                node.update({key: [] for key in ("logprobs", "annotations") if isinstance(node.get(key), list)})
+                pending += (node.get(key) for key in ("response", "output", "item", "content", "part"))
+            elif isinstance(node, list):
+                pending += node
+
+    def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
+        return self._blocked([_notice(message)])
+
+    def _blocked(self, output: list[Json]) -> Json:
+        defaults = {"id": "resp_guard", "created_at": int(time.time()), "model": "", "tools": []}
+        filtered = {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}, "error": None}
+        return defaults | self._envelope | filtered | {"object": "response", "output": output}
+
+    def without(self, payload: Json, choices: Collection[int]) -> Json | None:
+        return None
+
+    def sent(self, payload: Json) -> None:
+        self._sent.note(payload)
+
+    def blocked_events(self, choice: int, message: str) -> list[tuple[bytes, Json]]:
+        """The last event is `response.completed`, which SDK helpers insist on, holding an incomplete response."""
+        sent, notice = self._sent, _notice(message)
+        events: list[tuple[str, Json]] = []
+        if not sent.created:
+            begun = {"status": "in_progress", "incomplete_details": None, "usage": None}
+            events.append(("created", {"response": self._blocked([]) | begun}))
+        events += sent.closing()
+        item = {"output_index": len(sent.items)}
+        part = item | {"item_id": notice["id"], "content_index": 0}
+        events += [
+            ("output_item.added", item | {"item": notice | {"status": "in_progress", "content": []}}),
+            ("content_part.added", part | {"part": {"type": "refusal", "refusal": ""}}),
+            ("refusal.delta", part | {"delta": message}),
+            ("refusal.done", part | {"refusal": message}),
+            ("content_part.done", part | {"part": notice["content"][0]}),
+            ("output_item.done", item | {"item": notice}),
+            ("completed", {"response": self._blocked([*sent.items.values(), notice])}),
+        ]
+        return [
+            (f"response.{name}".encode(), {"type": f"response.{name}", "sequence_number": number, **event})
+            for number, (name, event) in enumerate(events, sent.next_number)
+        ]
+
+    def verdict_event(self, verdict: Json) -> bytes:
+        return b": guard " + dumps(verdict) + b"\n\n"
+
+
+def _notice(message: str) -> Json:
+    """A refusal part, because `responses.parse()` would try to parse a text part."""
+    item = {"type": "message", "id": f"msg_{secrets.token_hex(12)}", "role": "assistant", "status": "completed"}
+    return item | {"content": [{"type": "refusal", "refusal": message}]}
+
+
+class _SentItems:
+    """The output as the client has it so far."""
+
+    def __init__(self) -> None:
+        self.created = False
+        self.next_number = 0
+        self.items: dict[int, Json] = {}
+        self._open: dict[int, dict[int, list[str]]] = {}
+
+    def note(self, event: Json) -> None:
+        kind, at = event.get("type"), integer(event.get("output_index"))
+        self.next_number = integer(event.get("sequence_number"), self.next_number) + 1
+        self.created |= kind == "response.created"
+        if kind in ("response.output_item.added", "response.output_item.done"):
+            self.items[at] = obj(event.get("item"))
+            self._open[at] = {}
+            if kind == "response.output_item.done":
+                del self._open[at]
+        elif kind == "response.output_text.delta" and at in self._open:
+            self._open[at].setdefault(integer(event.get("content_index")), []).append(string(event.get("delta")))
+
+    def closing(self) -> list[tuple[str, Json]]:
+        """Ends each open item with the text that was sent of it."""
+        events: list[tuple[str, Json]] = []
+        for at, parts in self._open.items():
+            item = self.items[at] = self.items[at] | {"status": "incomplete"}
+            if parts:
+                item["content"] = [{"type": "output_text", "text": "".join(t), "annotations": []} for t in parts.values()]
+            for number, part in zip(parts, item.get("content") or (), strict=False):
+                place = {"output_index": at, "item_id": item.get("id"), "content_index": number}
+                events.append(("content_part.done", place | {"part": part}))
+            events.append(("output_item.done", {"output_index": at, "item": item}))
+        return events

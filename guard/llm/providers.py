@@ -1,0 +1,42 @@
+"""Provider presets: the differences between servers, as data."""
+
+from fnmatch import fnmatchcase
+from importlib.resources import files
+from typing import Any, Literal
+
+import httpx
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+Sampling = Literal["parallel", "after", "off"]
+
+
+class Provider(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    hosts: list[str] = []
+    """Patterns for `host` or `host:port` that select this preset when none is named."""
+    key_header: str = "authorization"
+    sampling: Sampling = "parallel"
+    asks: bool = True
+    """Whether reflection and judge calls may go to it while it is the upstream."""
+    max_extra_calls: int = 512
+    token_field: str | None = None
+    """The name of the cap on tokens; None follows the request."""
+    max_n: int = 1
+    stream: bool = False
+    """Extra calls stream, because some of its models answer in no other way."""
+    reasons: bool = False
+    """Its models think by default, so caps leave room for that from the first call."""
+    extra_body: dict[str, Any] = {}
+
+
+_PRESETS = yaml.safe_load(files(__package__).joinpath("providers.yaml").read_text(encoding="utf-8"))
+PROVIDERS = {name: Provider.model_validate(preset) for name, preset in _PRESETS.items()}
+
+
+def provider_for(base_url: str) -> str:
+    url = httpx.URL(base_url)
+    addresses = (url.host, f"{url.host}:{url.port}")
+    matching = (n for n, p in PROVIDERS.items() if any(fnmatchcase(a, host) for a in addresses for host in p.hosts))
+    return next(matching, "generic")

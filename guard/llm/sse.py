@@ -1,0 +1,64 @@
+"""Server-sent events, split so that the original bytes can be relayed."""
+
+import re
+from typing import NamedTuple
+
+from guard.llm.wire import Json, dumps
+
+DONE = b"[DONE]"
+PING = b": keep-alive\n\n"
+
+_BLANK_LINE = re.compile(rb"(?:\r\n|\n|\r(?!\n)){2}")
+
+
+class Event(NamedTuple):
+    raw: bytes
+    """Joined in order, the events' `raw` is the stream, byte for byte."""
+    data: bytes
+    """Empty for a comment. A line that is no SSE field counts as data, so that nothing in it goes unnoticed."""
+    name: bytes = b""
+
+
+def _parse(raw: bytes) -> Event:
+    data, name = [], b""
+    for line in raw.removeprefix(b"\xef\xbb\xbf").splitlines():  # bytes split on CR and LF alone, unlike str
+        field, _, value = line.partition(b":")
+        if field == b"data":
+            data.append(value.strip())
+        elif field == b"event":
+            name = value.strip()
+        elif field not in (b"", b"id", b"retry"):
+            data.append(line.strip())
+    return Event(raw, b"\n".join(data).strip(), name)
+
+
+class Splitter:
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, chunk: bytes) -> list[Event]:
+        buffer = self._buffer
+        searched = max(0, len(buffer) - 3)
+        buffer += chunk
+        events, start = [], 0
+        for blank in _BLANK_LINE.finditer(buffer, searched):
+            events.append(_parse(bytes(buffer[start : blank.end()])))
+            start = blank.end()
+        del buffer[:start]
+        return events
+
+    def close(self) -> list[Event]:
+        """The last event, if the stream ended without its blank line."""
+        rest = bytes(self._buffer)
+        self._buffer.clear()
+        return [_parse(rest)] if rest else []
+
+
+def encode(payload: Json, name: bytes = b"") -> bytes:
+    return (b"event: " + name + b"\n" if name else b"") + b"data: " + dumps(payload) + b"\n\n"
+
+
+def is_stream(content_type: str, request: Json) -> bool:
+    """The reply's own type decides, since servers ignore `stream` or mislabel their streams."""
+    content_type = content_type.lower()
+    return "event-stream" in content_type or (bool(request.get("stream")) and "json" not in content_type)

@@ -1,0 +1,112 @@
+"""The routes that clients call: the upstream's API, and `/guard/score`."""
+
+import logging
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+
+from guard.core.errors import GuardError
+from guard.llm.endpoint import NETWORK_ERRORS
+from guard.llm.wire import dumps
+from guard.proxy.access import choose_policy
+from guard.proxy.guarded import answer, forwarded, require_coverage
+from guard.proxy.headers import verdict_headers
+from guard.proxy.http import JSON, Connection, Refusal, relayed
+from guard.proxy.paths import Destination, destination
+from guard.proxy.relay import relay, relay_websocket, unreachable
+from guard.proxy.service import Service
+from guard.runtime import as_case
+
+log = logging.getLogger(__name__)
+
+_NO_ANSWER = ("GET", "HEAD", "OPTIONS", "DELETE")
+
+
+class _Door:
+    """Admits a client, stops work when it leaves, and turns every error into OpenAI's shape."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+
+    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+        raise NotImplementedError
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.service.start()
+        connection = Connection(scope, receive, send, self.service.load)
+        try:
+            grants = self.service.access.grants(connection.headers)
+            with connection.admitted():
+                await connection.until_it_leaves(self.handle(connection, grants))
+            return
+        except Refusal as error:
+            refusal = error
+        except GuardError as error:
+            refusal = Refusal(400, "invalid_request", str(error))
+        except NETWORK_ERRORS as error:
+            refusal = unreachable(error)
+        except Exception:
+            log.exception("The guard crashed on a request")
+            refusal = Refusal(500, "guard_error", "The guard failed on this request; its log has the cause.")
+        if not connection.started and not connection.abandoned:
+            await connection.refuse(refusal)
+
+
+class ScoreDoor(_Door):
+    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+        connection.route = "score"
+        guard = self.service.guard
+        _, body = await connection.json()
+        asked, checks = body.pop("policy", None) or connection.header(b"x-guard-policy") or None, body.pop("checks", None)
+        if not isinstance(asked, str | None):
+            raise GuardError("policy: must be a name")
+        if checks is not None and not (isinstance(checks, list) and all(isinstance(name, str) for name in checks)):
+            raise GuardError("checks: must be a list of names")
+        case = as_case(body)
+        policy = guard.policy(choose_policy(guard.policies, asked, grants, case).policy, checks)
+        outcome = await guard.judge(case, policy, forwarded(connection))
+        self.service.record(outcome.verdict, [outcome.judged])
+        headers = [JSON, *verdict_headers(outcome.verdict, policy)]
+        await connection.reply(200, headers, dumps(outcome.with_output().for_admin()), "guard")
+
+
+class ApiDoor(_Door):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await self._websocket(WebSocket(scope, receive, send))
+        else:
+            await super().__call__(scope, receive, send)
+
+    def _locate(self, scope: Scope) -> tuple[Destination, str]:
+        path = (scope.get("raw_path") or quote(scope["path"]).encode()).decode("latin-1").partition("?")[0]
+        path = path.removeprefix(scope.get("root_path", ""))
+        if path.startswith("/guard/"):  # never relayed: the request may carry the admin token
+            raise Refusal(404, "not_found", "The guard has no such route.")
+        query = quote(scope["query_string"], safe="%&=+/:;,@!$'()*?[]")
+        return destination(path, self.service.upstream.base.path), query
+
+    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+        where, query = self._locate(connection.scope)
+        if where.format and connection.scope["method"] not in _NO_ANSWER:
+            connection.route = where.format.route
+            await answer(connection, self.service, where.format, where, query, grants)
+            return
+        if not where.textless:
+            require_coverage(self.service)
+        upstream = self.service.upstream
+        headers = upstream.signed(relayed(connection.scope["headers"]))
+        await relay(connection, upstream, upstream.url(where.path, query), headers, where.textless)
+
+    async def _websocket(self, client: WebSocket) -> None:
+        try:
+            self.service.access.grants(dict(client["headers"]))
+            require_coverage(self.service)
+            where, query = self._locate(client.scope)
+            upstream, limit = self.service.upstream, self.service.config.limits.reply_bytes
+            headers = upstream.signed(relayed(client["headers"]))
+            await relay_websocket(client, upstream, upstream.url(where.path, query), headers, limit)
+        except Refusal as refusal:
+            await client.send_denial_response(JSONResponse(refusal.body(), refusal.status))

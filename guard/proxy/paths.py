@@ -1,0 +1,58 @@
+"""Which route a path means, however it is spelt, and where it goes upstream."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from guard.llm.formats import FORMATS
+from guard.llm.formats.base import Format
+from guard.proxy.http import Refusal
+
+# Any other route may produce text out of our sight, so this lists the harmless ones.
+_TEXTLESS = re.compile(
+    r"(^|/)(embeddings|moderations|rerank|tokenize|health|version|tags|files|files/[^/]+|models|models/[^:]+"
+    r"|(uploads|images|audio|fine_tuning|vector_stores)(/.*)?)$"
+)
+_SAFE = "/:@!$&'()*+,=;"
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: str
+    """Percent-encoded, relative to the upstream's base URL."""
+    policy: str | None
+    format: Format | None
+    textless: bool
+
+
+def _meaning(raw: str) -> list[str]:
+    """The segments as the most forgiving server would read them."""
+    decoded = unquote(unquote(unquote(raw)))
+    segments = [segment.partition(";")[0].strip() for segment in re.split(r"[/\\]", decoded)]
+    if ".." in segments or unquote(decoded) != decoded or re.search(r"[\0?#]", decoded):
+        raise Refusal(400, "invalid_path", "The path holds `..`, or characters that servers read in different ways.")
+    return [segment for segment in segments if segment not in ("", ".")]
+
+
+def _after(prefix: list[str], segments: list[str]) -> list[str] | None:
+    given = [unquote(segment).lower() for segment in segments[: len(prefix)]]
+    return segments[len(prefix) :] if prefix and given == prefix else None
+
+
+@lru_cache(maxsize=256)
+def destination(raw_path: str, base_path: str) -> Destination:
+    """`/p/NAME` picks a policy. Then `/v1`, or the base URL's own path, is optional."""
+    segments, policy = [segment for segment in raw_path.split("/") if segment], None
+    if len(segments) > 1 and segments[0] == "p":
+        policy, segments = unquote(segments[1]), segments[2:]
+    base = [segment for segment in base_path.lower().split("/") if segment]
+    segments = _after(base, segments) or _after(["v1"], segments) or segments
+    meant = _meaning("/".join(segments))
+    lowered = "/".join(meant).lower()
+    for form in FORMATS:
+        if f"/{lowered}".endswith(f"/{form.route}"):
+            before = meant[: -1 - form.route.count("/")]
+            return Destination(quote("/".join((*before, form.route)), _SAFE), policy, form, textless=False)
+    path = quote("/".join(segments), _SAFE + "%") + ("/" if segments and raw_path.endswith("/") else "")
+    return Destination(path, policy, None, textless=bool(_TEXTLESS.search(lowered)))

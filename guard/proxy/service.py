@@ -1,0 +1,118 @@
+"""What one worker keeps between requests."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from typing import Any
+
+from guard import telemetry
+from guard.config import Config, ServedPolicy
+from guard.core.case import Case
+from guard.core.errors import GuardError
+from guard.core.verdict import Verdict
+from guard.llm.endpoint import Endpoint
+from guard.proxy.access import Access
+from guard.proxy.http import Load, Refusal
+from guard.review import Store
+from guard.runtime import Guard, local_models
+
+log = logging.getLogger(__name__)
+
+
+def require_online(policies: Mapping[str, ServedPolicy]) -> None:
+    if policies["default"].settings.offline:
+        raise GuardError("policies.default.offline: the default policy serves live traffic")
+    for served in policies.values():
+        if not served.settings.offline:
+            served.require_online()
+
+
+class Service:
+    """`prepare` is further work that readiness waits for, such as loading the demo model."""
+
+    def __init__(self, guard: Guard, prepare: Callable[[], Coroutine[Any, Any, None]] | None = None) -> None:
+        require_online(guard.policies)
+        self.guard, self.config = guard, guard.config
+        self.access = Access(guard.config)
+        self.load = Load(guard.config.limits)
+        self.store = Store(guard.config.store)
+        self._prepare = prepare
+        self._startup: asyncio.Task[None] | None = None
+        self._store_startup: asyncio.Task[None] | None = None
+        self._background: set[asyncio.Task[None]] = set()
+
+    @property
+    def upstream(self) -> Endpoint:
+        if (endpoint := self.guard.upstreams.main) is None:
+            raise Refusal(404, "no_upstream", "This guard has no upstream; set upstream.base_url.")
+        return endpoint
+
+    def start(self) -> asyncio.Task[None]:
+        """Begin to warm up, once. Requests call it too, because a mounted app gets no lifespan events."""
+        if self._startup is None:
+            self._startup = asyncio.create_task(self._warm_up())
+            self._store_startup = asyncio.create_task(self.store.start())
+        return self._startup
+
+    async def _warm_up(self) -> None:
+        await self._warm(self.guard.policies)
+        if self._prepare:
+            await self._prepare()
+
+    async def _warm(self, policies: Mapping[str, ServedPolicy]) -> None:
+        await self.guard.models.warm(local_models(s.policy for s in policies.values() if not s.settings.offline))
+
+    @property
+    def ready(self) -> bool:
+        startup = self.start()
+        return startup.done() and not startup.cancelled() and startup.exception() is None
+
+    async def reload(self, read: Callable[[], Config]) -> None:
+        """Swap in new policies once they are valid and warm. Requests under way keep the old ones."""
+        try:
+            fresh = read()
+            policies = fresh.model_copy(update={"judges": self.config.judges}).build_policies()
+            require_online(policies)
+            await self._warm(policies)
+        except GuardError as error:
+            telemetry.CONFIG_RELOADS.labels("error").inc()
+            log.error("Reload failed, so the old policies stay: %s", error)
+            return
+        self.guard.policies = policies
+        telemetry.CONFIG_RELOADS.labels("ok").inc()
+        changed = [key for key, value in fresh if key != "policies" and value != getattr(self.config, key)]
+        log.info("Policies reloaded.%s", f" Changes to {', '.join(changed)} need a restart." if changed else "")
+
+    def record(self, verdict: Verdict, cases: Sequence[Case]) -> None:
+        telemetry.record(verdict, cases[0].model)
+        self.store.submit(verdict, cases)
+
+    def has_room(self) -> bool:
+        """Whether one more reply can be scored after it has left."""
+        if len(self._background) < self.config.limits.background_scorings:
+            return True
+        telemetry.SHED.labels("background").inc()
+        return False
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        telemetry.BACKGROUND.inc()
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._background.discard(task)
+        telemetry.BACKGROUND.dec()
+        if not task.cancelled() and (error := task.exception()):
+            log.error("Background scoring crashed", exc_info=error)
+
+    async def aclose(self) -> None:
+        """Background scorings end by their policy's deadline, so waiting for them is bounded."""
+        if self._background:
+            await asyncio.wait(self._background)
+        for task in (self._startup, self._store_startup):
+            if task:
+                task.cancel()
+        await self.store.aclose()
+        await self.guard.aclose()

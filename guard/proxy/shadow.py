@@ -1,0 +1,43 @@
+"""Shadow mode: the reply leaves untouched and undelayed, and is scored afterwards."""
+
+import httpx
+
+from guard.llm import sse
+from guard.llm.endpoint import NETWORK_ERRORS
+from guard.proxy.exchange import Exchange, Outcomes
+from guard.proxy.http import Connection
+from guard.proxy.relay import decoded_headers
+
+_CLOSING = (sse.DONE, b"response.completed", b"response.incomplete")
+
+
+async def shadow(connection: Connection, exchange: Exchange, response: httpx.Response) -> None:
+    limit = exchange.service.config.limits.reply_bytes
+    streamed = sse.is_stream(response.headers.get("content-type", ""), exchange.origin.body)
+    copy = bytearray()
+    ended = False
+
+    async def judge() -> Outcomes:
+        if len(copy) > limit:
+            return exchange.unscored("The reply is over limits.reply_bytes.", sent=True)
+        reader = exchange.origin.format.reader()
+        reader.read_all(bytes(copy), streamed)
+        return await exchange.judge(reader.transcript, sent=True)
+
+    exchange.service.store.pending(exchange.id)
+    own = [(b"x-guard-mode", b"shadow"), exchange.id_header]
+    await connection.start(response.status_code, [*decoded_headers(response), *own])
+    try:
+        async for chunk in response.aiter_bytes():
+            if len(copy) <= limit:
+                copy += chunk
+            await connection.write(chunk)
+        ended = True
+        await connection.end()
+    except NETWORK_ERRORS:
+        ended = True
+    finally:
+        # A client may hang up as soon as it has the closing event, before the upstream closes.
+        if ended or any(mark in copy for mark in _CLOSING):
+            exchange.answered()
+            exchange.conclude_later(judge)
