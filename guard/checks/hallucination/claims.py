@@ -24,9 +24,13 @@ _ATTRIBUTION = re.compile(
     rf"""\( (?:(?:see|from|source:?|as[ ]\w+[ ]in|according[ ]to)[ ])? {_SOURCE} (?:(?:,|[ ]and)[ ]{_SOURCE}){{0,3}} \)
       | \b(?: based[ ](?:solely[ ]|only[ ])?on | according[ ]to | (?:as[ ])?(?:mentioned|stated|described|noted)[ ]in )
         [ ] {_SOURCE} (?:[ ]in[ ]{_SOURCE})? ,?
-      | ^{_SOURCE} (?: [ ](?:also[ ])?(?:states?|says?|mentions?|notes?|shows?|suggests?|explains?)(?:[ ]that)?\b | : )
+      | \b{_SOURCE} [ ](?:also[ ])? (?:states?|says?|mentions?|notes?|shows?|suggests?|explains?) [ ]that\b | ^{_SOURCE}:
       | (?:根据|据|依据) {_SOURCE_ZH} (?:显示)? [，,]? | ^{_SOURCE_ZH} 中? (?:显示|提到|指出) [，,]?""",
     _FLAGS,
+)
+_SOURCE_NUMBER = re.compile(
+    r"(?:first|second|third) (?=passage|document|source)|(?:(?<=passage)|(?<=document)|(?<=source))s? \d\d?(?:(?:,| and|, and) \d\b){0,4}",
+    re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"(?<=[,;:!])\s+|(?<=[，；：！～~])|\s[-–—]\s|—")
 _ASIDE = re.compile(
@@ -129,7 +133,8 @@ def _is_title(text: str) -> bool:
 
 
 def _statement(sentence: str) -> str:
-    clauses = _CLAUSE.split(_ATTRIBUTION.sub("", _MARKUP.sub("", sentence).strip()).strip())
+    bare = _SOURCE_NUMBER.sub("", _ATTRIBUTION.sub("", _MARKUP.sub("", sentence).strip()))
+    clauses = _CLAUSE.split(bare.strip())
     if _QUESTION.search(sentence):
         clauses = [clause for clause in clauses[:-1] if _FIGURE.search(clause)]
     kept = []
@@ -144,7 +149,7 @@ def _statement(sentence: str) -> str:
         polite = _COURTESY.match(clause) and not _FIGURE.search(clause)
         if not (declining or polite or _ASIDE.fullmatch(clause)):
             kept.append(clause)
-    text = (" " if sentence.isascii() else " ").join(kept).replace("， ", "，").replace(" .", ".").strip(" ,;，；")
+    text = " ".join(kept).replace("， ", "，").replace(" .", ".").strip(" ,;，；")
     text = re.sub(r"^(?:but|and) |^但是?", "", text)
     return text[0].upper() + text[1:] if any(character.isalnum() for character in text) else ""
 

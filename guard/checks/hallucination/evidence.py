@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -27,6 +27,7 @@ class Evidence:
     features: dict[str, float]
     novel: list[str]
     """The claim's words that are nowhere in the context or the question."""
+    novel_names: list[str]
     passage: str
     """The piece of context that bears on the claim the most."""
     pairs: dict[str, Pair]
@@ -66,6 +67,7 @@ class Reader:
         unknown = self._unknown(said)
         novel = [word for word in dict.fromkeys(plain) if word in unknown]
         wrong = {word for word in loose if word not in derived and (word != "1" or "1" in claim)}
+        counts = {word for word in wrong if len(word) == 1 and word not in claim}
         rivals = {_kind(word) for word in best if is_figure(word) and word not in said}
         named = names(claim)
         flags, flag_at = self._fields.flags(claim, places)
@@ -84,9 +86,10 @@ class Reader:
             "outside_best": size([word for word in plain if word not in best]) / (length + 1),
             "outside_premise": size([word for word in plain if word not in near]) / (length + 1),
             "scattered": math.log1p(size([word for word in plain if word not in near and word not in unknown])),
-            "novel_names": math.log1p(len(named & unknown)),
             "stray_names": math.log1p(len(named - near - unknown - self._asked)),
-            "novel_figures": math.log1p(sum(word not in index and word not in self._asked for word in wrong)),
+            "novel_figures": math.log1p(sum(word not in index and word not in self._asked for word in wrong - counts)),
+            "novel_counts": math.log1p(sum(word not in index for word in counts)),
+            "changed_figure": float(_changed(said, index.words_at(places[:1]), source, derived)),
             "stray_figures": math.log1p(sum(word in index or word in self._asked for word in wrong)),
             "rival_figure": float(
                 any(_kind(w) in rivals for w in said if is_figure(w) and w not in best and w not in derived)
@@ -101,9 +104,9 @@ class Reader:
         passage = premise if deciding is None else index.quote([deciding])
         copied = not unseen and best >= set(said) and not negation and not index.passages[places[0]].fields
         if (copied and len(said) > 2 and not given) or (derived and not wrong):
-            return Evidence(features, novel, passage, {})
+            return Evidence(features, novel, sorted(named & unknown), passage, {})
         focus = (premise, claim) if given else self._focus(claim, said, hints, places[0])
-        return Evidence(features, novel, passage, {"whole": (premise, claim), "focus": focus})
+        return Evidence(features, novel, sorted(named & unknown), passage, {"whole": (premise, claim), "focus": focus})
 
     def without_denials(self, claim: str) -> str:
         """The claim without clauses that reject the user's own mistake, as "not 1975" does where the context has 1932."""
@@ -181,6 +184,23 @@ def _kind(figure: str) -> str:
     if not is_number(figure):
         return "time" if is_time(figure) else figure[0]
     return "year" if len(figure) == 4 and "1000" < figure < "2200" else "number"
+
+
+def _changed(said: list[str], best: list[str], source: list[str], derived: set[str]) -> bool:
+    """Whether the best passage has another figure in the place of one of the claim's, and no passage has that one."""
+    theirs = {slot for slot, figure in _slots(best) if figure not in said}
+    confirmed = set(_slots(source)) if len({word for word in said if not is_figure(word)} - set(best)) > 1 else set()
+    settled = {figure for slot, figure in _slots(said) if (slot, figure) in confirmed} | derived | set(best)
+    return any(slot in theirs and figure not in settled for slot, figure in _slots(said))
+
+
+def _slots(sequence: list[str]) -> Iterator[tuple[Pair, str]]:
+    """Each figure, once with the word before it and once with the word after."""
+    for left, right in pairwise(sequence):
+        if is_figure(left):
+            yield (_kind(left).upper(), right), left
+        if is_figure(right):
+            yield (left, _kind(right).upper()), right
 
 
 def _negated(sequence: list[str]) -> set[str]:

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 
 from guard.checks.hallucination.index import Index
-from guard.checks.hallucination.words import NEGATORS, is_time, words
+from guard.checks.hallucination.words import DAYS, NEGATORS, is_time, words
 
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False, "是": True, "否": False}
 _SEGMENT = re.compile(
     r"\b(?:but|while|although|though|however|yet|with|and (?=it|they|the|is|has|does|offers))\b|[;，；]"
 )
+_DENIED_AFTER = re.compile(r"(?:not |n't |un)(?:available|offered|allowed|accepted|provided)|out of|sold out")
+_PART_OF_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+ ([A-Z][a-z]+)\b")
 _UNKNOWN = re.compile(r"unknown|unclear|unspecified|null|information|未知", re.IGNORECASE)
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY = re.compile(
     r"""\b(?P<first>mon|tue|wed|thu|fri|sat|sun)(?:s|[a-z]{0,3}days?)?\b
         (?: [ ]?(?:-|–|to|through|thru)[ ]? (?P<last>mon|tue|wed|thu|fri|sat|sun)(?:s|[a-z]{0,3}days?)?\b )?
@@ -33,15 +34,14 @@ class Fields:
         for place, passage in enumerate(index.passages):
             for key, value in passage.fields:
                 truth = _TRUTH.get(value.lower(), value) if isinstance(value, str) else value
-                if key.lower() in _DAYS and isinstance(value, str):
-                    day = _DAYS.index(key.lower())
+                if key.lower() in DAYS and isinstance(value, str):
+                    day = DAYS.index(key.lower())
                     days[day] += 1
                     times = set(filter(is_time, words(value)))
                     self._hours[day] = times if len(times) > 1 else set()
                     self.week_at = place
                 elif not isinstance(truth, str) and (name := words(key)):
-                    for cue in {name[-1], "".join(name[-2:])[:6]}:
-                        self._flags.setdefault(cue, []).append((place, name, truth))
+                    self._flags.setdefault(name[-1], []).append((place, name, truth))
         if not any(self._hours.values()) or max(days.values()) > 1:
             self.week_at = None
 
@@ -54,18 +54,20 @@ class Fields:
         where = None
         for segment in _SEGMENT.split(claim) if self._flags else ():
             said = words(segment)
+            named = set(words(" ".join(_PART_OF_NAME.findall(segment))))
             for at, word in enumerate(said):
                 held = self._flags.get(word, [])
                 held = held if len(held) == 1 else [f for f in held[:200] if f[0] == places[0] and _named(f[1], said)]
                 for place, name, truth in held[:1]:
-                    denied = not NEGATORS.isdisjoint(said[:at]) or not NEGATORS.isdisjoint(said[at + 1 : at + 2])
+                    before = said if at + 2 == len(said) else said[:at]
+                    denied = not NEGATORS.isdisjoint(before) or _DENIED_AFTER.search(segment) is not None
                     if truth is None:
                         kind = "flag_agrees" if _UNKNOWN.search(segment) else "flag_null"
                     else:
                         kind = "flag_agrees" if truth != denied else "flag_conflict"
                     if kind != "flag_agrees":
                         where = place
-                        if (not denied and word in self._index.prose) or not _named(name, said):
+                        if (not denied and word in self._index.prose) or not _named(name, said) or word in named:
                             kind = "flag_doubt"
                     found[kind] += 1
         return found, where
@@ -79,9 +81,7 @@ class Fields:
         exception = _EXCEPTION.search(text)
         split = exception.start() if exception and not times else len(text)
         if exception and text.startswith(("closed", "not open"), split):
-            if any(self._hours.get(day) for day in _days(text[split:])):
-                return True
-            return False
+            return any(self._hours.get(day) for day in _days(text[split:]))
         days = _days(text[:split]) - _days(text[split:])
         if not exception and not all(self._hours.get(day) for day in days):
             return True
@@ -93,11 +93,11 @@ class Fields:
 def _named(name: list[str], said: list[str]) -> bool:
     """Whether enough of a field's name is in a claim. The first of several words is often just a prefix."""
     needed = name[1:] or name
-    return 2 * sum(word in said for word in needed) >= len(needed) or "".join(name[-2:])[:6] in said
+    return 2 * sum(word in said for word in needed) >= len(needed)
 
 
 def _days(text: str) -> set[int]:
-    short = [day[:3] for day in _DAYS]
+    short = [day[:3] for day in DAYS]
     days: set[int] = set()
     for match in _DAY.finditer(text):
         if match["first"]:

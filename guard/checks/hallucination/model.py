@@ -30,11 +30,18 @@ class Model(BaseModel):
 
 def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:
     features = claim.features
-    rare = sum(
-        _HAN_WEIGHT if is_han(word) else 1 / (1 + common.get(word, 0) / _HALF_WEIGHT_AT)
-        for word in claim.evidence.novel
-    )
-    return {**features, "bias": 1.0, "rare_words": math.log1p(rare), "rare_share": rare / math.exp(features["size"])}
+    rare = _rarity(claim.evidence.novel, common)
+    return {
+        **features,
+        "bias": 1.0,
+        "rare_words": math.log1p(rare),
+        "rare_share": rare / math.exp(features["size"]),
+        "novel_names": math.log1p(_rarity(claim.evidence.novel_names, common)),
+    }
+
+
+def _rarity(novel: list[str], common: dict[str, int]) -> float:
+    return sum(_HAN_WEIGHT if is_han(word) else 1 / (1 + common.get(word, 0) / _HALF_WEIGHT_AT) for word in novel)
 
 
 @cache

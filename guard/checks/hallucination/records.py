@@ -10,7 +10,7 @@ from typing import NamedTuple
 _KEY_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])(?<!Wi)|[_\s]+")
 _JSON_START = re.compile(r"(?:^|(?<=: ))[ \t]{0,8}(?=\{\s{0,40}[\"']|\[\s{0,40}[{\[\"'])", re.MULTILINE)
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-_NAMING_KEY = re.compile(r"(?:^| )(?:name|title|id|city|product|item|plan|date|day)$|名称?$|城市", re.IGNORECASE)
+_NAMING_KEY = re.compile(r"(?:^| )(?:name|title|id|city|product|item|plan)$|名称?$|城市", re.IGNORECASE)
 _RULED = re.compile(r"[\s|:+-]+")
 _LINE = re.compile(r"[^\r\n]+")
 _MAX_DEPTH = 30
