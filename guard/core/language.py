@@ -27,6 +27,8 @@ _OTHER_LANGUAGES = frozenset(
 )
 # A few words rarely tell neighbours apart, so the one with the most writers gets the benefit of the doubt.
 _MOST_WRITTEN = frozenset({"ru", "ar", "hi"})
+# The odds against English that it takes. A bare phrase is often the name of a dish, a species or a song.
+_SENTENCE_ODDS, _PHRASE_ODDS = 20, 100_000
 _SAMPLE_WORDS = 200
 
 
@@ -67,7 +69,7 @@ def _among_latin(text: str) -> str:
         return "en"
     code, odds = _best(" ".join(lower[:_SAMPLE_WORDS]), _LATIN_LANGUAGES)
     is_sentence = len(words) > 5 or tokens[-1].endswith((".", "!", "?"))
-    return code if odds >= (20 if is_sentence else 300) else "en"
+    return code if odds >= (_SENTENCE_ODDS if is_sentence else _PHRASE_ODDS) else "en"
 
 
 def _best(text: str, among: frozenset[str]) -> tuple[str, float]:

@@ -37,9 +37,9 @@ _SHIPPED = ("safety", "toxicity")
 class LocalModels:
     """A model loads when it is warmed or first used. One that failed to load is tried again after half a minute."""
 
-    def __init__(self, settings: InferenceSettings) -> None:
+    def __init__(self, settings: InferenceSettings, backend: Backend | None = None) -> None:
         self._settings = settings
-        self._backend = Backend(settings)
+        self._backend = backend or Backend(settings)
         self._encoder = cache(self._backend.encoder)
         self._scheduler = Scheduler(settings.thread_count(), settings.max_queue_tokens, settings.cache_size)
         self._loader = ThreadPoolExecutor(1, "guard-loader")
@@ -66,8 +66,6 @@ class LocalModels:
         for need in sorted(needs):
             for key in self._keys(need):
                 await self._task(key)
-        if {"nli", "classify"} & set(needs):
-            await asyncio.to_thread(language, "Это загружает модель.")  # loads the language identifier
 
     async def aclose(self) -> None:
         self._loader.shutdown(wait=False, cancel_futures=True)
@@ -128,6 +126,7 @@ class LocalModels:
 
     def _load(self, kind: str, name: str) -> Task:
         try:
+            language("Привет")  # loads the language identifier here, rather than on the event loop later
             match kind:
                 case "nli":
                     return tasks.nli(self._backend, name)

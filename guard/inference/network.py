@@ -11,6 +11,9 @@ Array = NDArray[np.float32]
 Network = Callable[[Sequence[Window]], list[Array]]
 """For each window, a classifier's logits or an encoder's state for every token. It is safe to call from threads."""
 
+# Optional weights of an encoder, (vocabulary, k) and (k, width), whose product is added to its word embeddings.
+SHIFT_AMOUNTS, SHIFT_DIRECTIONS = "embeddings.shift.amounts", "embeddings.shift.directions"
+
 
 def by_length(network: Network, most_tokens: int, most_ratio: float) -> Network:
     """Feed a network windows of like length, since it pads each batch to the longest, and a bounded number of them."""

@@ -29,7 +29,8 @@ class RemoteModels:
 
     def __init__(self, url: str, timeout_s: float) -> None:
         self._url, self._timeout_s = url, timeout_s
-        self._session: aiohttp.ClientSession | None = None
+        self._sessions: dict[asyncio.AbstractEventLoop, tuple[aiohttp.ClientSession, asyncio.Task[None]]] = {}
+        self._asked: set[str] = set()
 
     async def nli(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
         body = {"task": "nli", "pairs": [_valid(pair) for pair in pairs]}
@@ -47,17 +48,36 @@ class RemoteModels:
 
     async def warm(self, needs: Collection[str]) -> None:
         """A tier that lacks a model is a mistake in the configuration. One that is down is not: the proxy starts."""
+        new = sorted(set(needs) - self._asked)
         try:
-            await self._each({"task": "warm", "texts": sorted(needs)}, len(needs), str)
+            await self._each({"task": "warm", "texts": new}, len(new), str)
         except _Refused as error:
             raise GuardError(f"inference.url: {error}") from None
         except Failed as error:
             log.warning("Checks that use local models fail until this passes: %s", error)
+        self._asked.update(new)
 
     async def aclose(self) -> None:
-        if session := self._session:
-            self._session = None
-            await session.close()
+        if entry := self._sessions.pop(asyncio.get_running_loop(), None):
+            entry[1].cancel()
+            await entry[0].close()
+
+    def _session(self) -> aiohttp.ClientSession:
+        """Connections belong to an event loop. A task holds them, so they close when the loop cancels its tasks."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._sessions:
+            connector = aiohttp.TCPConnector(limit=512, keepalive_timeout=4)
+            session = aiohttp.ClientSession(connector=connector, headers={"content-type": "application/json"})
+
+            async def hold() -> None:
+                try:
+                    await loop.create_future()
+                finally:
+                    self._sessions.pop(loop, None)
+                    await session.close()
+
+            self._sessions[loop] = session, loop.create_task(hold())
+        return self._sessions[loop][0]
 
     async def _each(self, body: dict[str, Any], count: int, read: Callable[[Any], T]) -> list[T]:
         if not count:
@@ -77,10 +97,7 @@ class RemoteModels:
         raise Failed(f"the inference tier gave no usable reply (status {status})")
 
     async def _post(self, body: bytes) -> tuple[int, bytes]:
-        if self._session is None:
-            connector = aiohttp.TCPConnector(limit=512, keepalive_timeout=4)
-            self._session = aiohttp.ClientSession(connector=connector, headers={"content-type": "application/json"})
-        session, reply = self._session, None
+        session, reply = self._session(), None
         for pause in _PAUSES_S:
             await asyncio.sleep(pause)
             try:

@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from guard.core.errors import GuardError
-from guard.inference.network import Array, Network, by_length
+from guard.inference.network import SHIFT_AMOUNTS, SHIFT_DIRECTIONS, Array, Network, by_length
 from guard.inference.tokens import Window
 
 
@@ -41,6 +41,9 @@ def classifier(folder: Path, device: str) -> Network:
 def encoder(folder: Path, device: str, layers: Sequence[int], weights: Mapping[str, Array]) -> Network:
     model = load(transformers.AutoModel, folder, device, best_dtype(device))
     model.load_state_dict({name: torch.tensor(value) for name, value in weights.items()}, strict=False)
+    if SHIFT_AMOUNTS in weights:
+        table = model.get_input_embeddings().weight.data
+        table += torch.from_numpy(weights[SHIFT_AMOUNTS].astype(np.float32) @ weights[SHIFT_DIRECTIONS]).to(table)
 
     def forward(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         states = model(**inputs, output_hidden_states=True).hidden_states

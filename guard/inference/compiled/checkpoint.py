@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from guard.core.errors import GuardError
 from guard.inference.hub import read_json
-from guard.inference.network import Array
+from guard.inference.network import SHIFT_AMOUNTS, SHIFT_DIRECTIONS, Array
 
 _TYPES = {"F32": np.float32, "F16": np.float16}
 _PREFIXES = ("bert", "roberta", "deberta")
@@ -69,6 +69,8 @@ class Checkpoint:
     def embed(self, ids: NDArray[np.int32], types: NDArray[np.int32], positions: NDArray[np.intp]) -> Array:
         """The sum of the embeddings of tokens, before its layer norm."""
         total = self._tensors["embeddings.word_embeddings.weight"][ids].astype(np.float32, copy=False)
+        if SHIFT_AMOUNTS in self:
+            total += self._tensors[SHIFT_AMOUNTS][ids].astype(np.float32) @ self[SHIFT_DIRECTIONS]
         if self.config.get("position_biased_input", True):
             offset = self.config.get("pad_token_id", 1) + 1 if self.config["model_type"].endswith("roberta") else 0
             total += self._tensors["embeddings.position_embeddings.weight"][positions + offset]
