@@ -1,6 +1,6 @@
 """The `policies` section."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -101,11 +101,15 @@ class ServedPolicy:
         how = "offline" if self.settings.offline else "shadow" if policy.mode == "shadow" else f"streams {self.stream}"
         return f"{policy.name}: {', '.join(policy.rules) or 'no checks'}; {how}; on failure, {policy.on_failure}"
 
-    def require_online(self) -> None:
-        """Refuse a check that needs what live traffic never has."""
-        for check, rule in self.policy.rules.items():
-            if fields := rule.check.offline_fields():
+
+def require_online(policies: Mapping[str, ServedPolicy]) -> None:
+    """Refuse a policy that serves traffic with a check that needs what live traffic never has."""
+    if policies["default"].settings.offline:
+        raise GuardError("policies.default.offline: the default policy serves live traffic")
+    for name, served in policies.items():
+        for check, rule in served.policy.rules.items():
+            if not served.settings.offline and (fields := rule.check.offline_fields()):
                 raise GuardError(
-                    f"policies.{self.policy.name}.checks.{check}: {rule.type} needs {', '.join(fields)}, which live "
+                    f"policies.{name}.checks.{check}: {rule.type} needs {', '.join(fields)}, which live "
                     "traffic lacks; move it to a policy with `offline: true`"
                 )

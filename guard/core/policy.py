@@ -1,7 +1,7 @@
 """From findings to a verdict. Nothing here waits or has effects."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from guard.core.calibration import Calibration
 from guard.core.check import Check, Thresholds
@@ -57,6 +57,10 @@ class Policy:
     def confidence_check(self) -> str:
         """The name of the check whose score is the verdict's confidence; empty without one."""
         return next((name for name, rule in self.rules.items() if rule.type == "confidence"), "")
+
+    def unconditional(self) -> "Policy":
+        """For measuring: every check runs on every case, and judges the answer as given."""
+        return replace(self, rules={n: replace(rule, sample_rate=1.0, repair=False) for n, rule in self.rules.items()})
 
     def decide(
         self, findings: Mapping[str, Finding], *, can_block: bool = True, redacted: Collection[str] = ()

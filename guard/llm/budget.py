@@ -63,9 +63,10 @@ class Budget:
     """Each of `workers` processes gets an equal share of the minute and the day."""
 
     def __init__(self, settings: BudgetSettings, workers: int = 1) -> None:
-        self._per_request = settings.tokens_per_request
+        self.settings = settings
         periods = (("minute", settings.tokens_per_minute, 60), ("day", settings.tokens_per_day, 86_400))
         self._shared = [Allowance(name, tokens / workers, seconds) for name, tokens, seconds in periods if tokens]
 
     def for_request(self) -> list[Allowance]:
-        return [Allowance("request", self._per_request), *self._shared] if self._per_request else self._shared
+        tokens = self.settings.tokens_per_request
+        return [Allowance("request", tokens), *self._shared] if tokens else self._shared

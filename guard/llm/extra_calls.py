@@ -101,7 +101,9 @@ class ExtraCalls:
             raise Unchecked("Not sampled: the other model cannot see the stored conversation.")
         else:
             request = harmless_copy(CHAT.request_for(origin.prompt))
-        body = target.format.sample(request, draw.instruction) | keys | {target.token_field(origin.body): draw.max_tokens}
+        body = (
+            target.format.sample(request, draw.instruction) | keys | {target.token_field(origin.body): draw.max_tokens}
+        )
         return target, body if draw.temperature is None else body | {"temperature": draw.temperature}
 
     async def _sample(self, target: Target, body: Json, group: Sequence[Draw]) -> None:

@@ -16,7 +16,16 @@ _ESSENTIAL = frozenset(
 _CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _LOGPROBS = ("logprobs", "top_logprobs", "include")
 # Only these are looked for in an error's prose; a name like `user` could stand there by chance.
-_TUNING = (*_CAPS, *_LOGPROBS, "temperature", "stream_options", "presence_penalty", "frequency_penalty", "logit_bias", "n")
+_TUNING = (
+    *_CAPS,
+    *_LOGPROBS,
+    "temperature",
+    "stream_options",
+    "presence_penalty",
+    "frequency_penalty",
+    "logit_bias",
+    "n",
+)
 _WANTS_STREAM = re.compile(r"only supports? stream|non-stream|stream\w*\W+(?:must be|is required)", re.IGNORECASE)
 
 

@@ -60,7 +60,10 @@ class ScoreDoor(_Door):
         connection.route = "score"
         guard = self.service.guard
         _, body = await connection.json()
-        asked, checks = body.pop("policy", None) or connection.header(b"x-guard-policy") or None, body.pop("checks", None)
+        asked, checks = (
+            body.pop("policy", None) or connection.header(b"x-guard-policy") or None,
+            body.pop("checks", None),
+        )
         if not isinstance(asked, str | None):
             raise GuardError("policy: must be a name")
         if checks is not None and not (isinstance(checks, list) and all(isinstance(name, str) for name in checks)):

@@ -3,13 +3,8 @@
 from guard.core.policy import Policy
 from guard.core.verdict import Verdict
 
-EXPOSED = [
-    *(f"X-Guard-{name}" for name in "Action Confidence Scores Reasons Skipped Coverage Modified Id Stream Mode".split()),
-    "Server-Timing",
-    "Retry-After",
-    "X-Request-Id",
-    "X-Should-Retry",
-]
+_OURS = ("Action", "Confidence", "Scores", "Reasons", "Skipped", "Coverage", "Modified", "Id", "Stream", "Mode")
+EXPOSED = [*(f"X-Guard-{name}" for name in _OURS), "Server-Timing", "Retry-After", "X-Request-Id", "X-Should-Retry"]
 UNCOVERED = (b"x-guard-coverage", b"none")
 
 _CONFIDENCE_PARTS = ("consistency", "reflection", "probability")

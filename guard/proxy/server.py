@@ -23,13 +23,14 @@ from uvicorn.supervisors import Multiprocess
 
 from guard import demo, telemetry
 from guard.config import Config, load_config
+from guard.config.policies import require_online
 from guard.core.errors import GuardError
 from guard.inference import DEMO_MODEL, available_cpus
 from guard.llm.providers import provider_for
+from guard.llm.settings import secret
 from guard.proxy.access import Access
 from guard.proxy.app import ADMIN_TOKEN, app_for
-from guard.proxy.service import Service, require_online
-from guard.llm.settings import secret
+from guard.proxy.service import Service
 from guard.runtime import Guard
 
 log = logging.getLogger(__name__)
@@ -142,7 +143,9 @@ def _listen(launch: Launch, config: Config) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(launch.host, launch.port, type=socket.SOCK_STREAM)[0]
         if config.key_variables() and not config.clients and not ipaddress.ip_address(address[0]).is_loopback:
-            raise GuardError(f"the guard holds a key, so listening on {launch.host} needs `clients` in the configuration")
+            raise GuardError(
+                f"the guard holds a key, so listening on {launch.host} needs `clients` in the configuration"
+            )
         listener = socket.create_server(address, family=family, backlog=4096)
     except OSError as error:
         raise GuardError(f"cannot listen on {launch.host}:{launch.port}: {error.strerror}") from None

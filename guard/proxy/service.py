@@ -7,6 +7,7 @@ from typing import Any
 
 from guard import telemetry
 from guard.config import Config, ServedPolicy
+from guard.config.policies import require_online
 from guard.core.case import Case
 from guard.core.errors import GuardError
 from guard.core.verdict import Verdict
@@ -17,14 +18,6 @@ from guard.review import Store
 from guard.runtime import Guard, local_models
 
 log = logging.getLogger(__name__)
-
-
-def require_online(policies: Mapping[str, ServedPolicy]) -> None:
-    if policies["default"].settings.offline:
-        raise GuardError("policies.default.offline: the default policy serves live traffic")
-    for served in policies.values():
-        if not served.settings.offline:
-            served.require_online()
 
 
 class Service:

@@ -50,7 +50,8 @@ class GuardedStream:
         except Refusal as refusal:
             if not self._connection.started:
                 raise
-            return await self._connection.end(sse.encode(refusal.body()))
+            await self._connection.end(sse.encode(refusal.body()))
+            return
         finally:
             pinger.cancel()
         if not self._outbox.blocked:

@@ -52,7 +52,9 @@ class ResponsesReader(Reader):
             return Step(self._read_response(obj(payload["response"]), ending), finishing=ending, last=ending)
         family, _, stage = kind.removeprefix("response.").rpartition(".")
         if family == "output_item":
-            return Step(self._read_item(integer(payload.get("output_index")), obj(payload.get("item")), stage == "done"))
+            return Step(
+                self._read_item(integer(payload.get("output_index")), obj(payload.get("item")), stage == "done")
+            )
         if family in ("content_part", "reasoning_summary_part"):
             place = _place(payload, "content" if family == "content_part" else "summary")
             return Step(self._read_part(place, obj(payload.get("part"))))
@@ -210,7 +212,9 @@ class _SentItems:
         for at, parts in self._open.items():
             item = self.items[at] = self.items[at] | {"status": "incomplete"}
             if parts:
-                item["content"] = [{"type": "output_text", "text": "".join(t), "annotations": []} for t in parts.values()]
+                item["content"] = [
+                    {"type": "output_text", "text": "".join(t), "annotations": []} for t in parts.values()
+                ]
             for number, part in zip(parts, item.get("content") or (), strict=False):
                 place = {"output_index": at, "item_id": item.get("id"), "content_index": number}
                 events.append(("content_part.done", place | {"part": part}))
