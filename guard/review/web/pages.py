@@ -117,7 +117,7 @@ class Pages:
 
     async def _queue(self, request: Request, _form: Form) -> Response:
         query = dict(request.query_params)
-        skipped = query.pop("after", "")
+        skipped, _ = query.pop("after", ""), query.pop("last", "")
         filters = Filters.parse(query).for_queue()
         row, tally = await self._store.read(lambda a: (a.next_in_queue(filters, _draw(skipped)), a.tally(filters)))
         choices = views.choices(row) if row else []
@@ -128,7 +128,7 @@ class Pages:
         if form.get("label") not in _LABELS:
             raise GuardError("label: must be right, wrong or none")
         await found(self._store, lambda archive: archive.label(id, _LABELS[form["label"]], from_queue=from_queue))
-        return _go(request, ("/queue" if from_queue else f"/verdicts/{id}") + _query(request))
+        return _go(request, f"/queue{_query(request, last=id)}" if from_queue else f"/verdicts/{id}{_query(request)}")
 
     async def _delete(self, request: Request, _form: Form) -> Response:
         id = verdict_id(request)

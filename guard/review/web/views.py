@@ -29,11 +29,20 @@ class Choice:
         return [(str(m.get("role", "")), _turn_text(m)) for m in self.case.messages] if self.case else []
 
     @property
+    def objections(self) -> dict[str, list[Span]]:
+        """The spans that made a check flag or block. Some checks also list the claims that they found no fault in."""
+        return {
+            name: [span for span in finding.spans if span.label != "supported"]
+            for name, finding in self.verdict.findings.items()
+            if finding.action in ("flag", "block")
+        }
+
+    @property
     def fields(self) -> Iterator[tuple[str, list[Piece]]]:
         """Each text that the model wrote, under a title, with the spans of the checks that objected."""
         if self.case is None:
             return
-        objections = {name: f.spans for name, f in self.verdict.findings.items() if f.action in ("flag", "block")}
+        objections = self.objections
         calls = {f"tool_calls.{index}": call for index, call in enumerate(self.case.tools_called or ())}
         for field, text in self.case.texts().items():
             spans = [(name, span) for name, spans in objections.items() for span in spans if span.field == field]
