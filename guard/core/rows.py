@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from guard.core.case import Case
 from guard.core.errors import GuardError, explain
+from guard.core.text import well_formed
 
 ALIASES = {"question": "input", "answer": "actual_output"}
 """Names that stand for a case field in a record that lacks the field's own."""
@@ -50,7 +51,7 @@ class Row(NamedTuple):
         for column, name in self.fields().items():
             value = self.values[column]
             try:
-                given[name] = _as_text(name, value) if self.typed else _cell(name, value)
+                given[name] = _as_text(name, value if self.typed else _cell(name, value))
             except ValueError:
                 raise GuardError(f"{self.where}: {column} is not valid JSON") from None
         try:
@@ -59,13 +60,20 @@ class Row(NamedTuple):
         except ValidationError as error:
             raise GuardError(f"{self.where}: {explain(error)}") from None
         except ValueError:
-            raise GuardError(f"{self.where}: it holds half of a \\u surrogate pair, or is nested too deeply") from None
+            raise GuardError(f"{self.where}: it is nested too deeply") from None
         return case
 
 
 def _as_text(name: str, value: Any) -> Any:
     """An answer such as 42 or true is text, even where a file leaves off the quotes."""
+    if name in _TEXT_LISTS and isinstance(value, list):
+        return [json.dumps(item) if isinstance(item, int | float) else item for item in value]
     return json.dumps(value) if name in _TEXTS and isinstance(value, int | float) else value
+
+
+def _strict(value: Any) -> Any:
+    """Fit to write as JSON in UTF-8: NaN is no value, and half a surrogate pair is U+FFFD, as it is in the proxy."""
+    return json.loads(well_formed(json.dumps(value, ensure_ascii=False)), parse_constant=lambda _: None)
 
 
 def _cell(name: str, cell: str) -> Any:
@@ -91,7 +99,7 @@ def _structure(cell: str) -> Any:
     """The list or object in a cell, as JSON or as pandas writes it, else None."""
     for parse in (json.loads, ast.literal_eval) if _STRUCTURE.match(cell) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return parse(cell.strip())
+            return _strict(parse(cell.strip()))
     return None
 
 
@@ -143,6 +151,7 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
         start = gap.end()
         try:
             value, end = decoder.raw_decode(text, start)
+            value = _strict(value)
         except json.JSONDecodeError as error:
             raise GuardError(
                 f"{path}, line {line}: not valid JSON ({error.msg}: line {error.lineno}, column {error.colno})"

@@ -1,6 +1,5 @@
 """Reading a file of cases."""
 
-import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
@@ -32,15 +31,15 @@ class Entry:
         return f"#{self.number}" if given is None else str(given)
 
 
-def read_cases(path: Path) -> list[Entry]:
+def read_cases(path: Path, *, need_answers: bool = True) -> list[Entry]:
     """Every case, or an error before any is run. A column that looks like a missing field misspelt is an error."""
-    entries = [_entry(number, row) for number, row in enumerate(read_rows(path, _HEADER), 1)]
+    entries = [_entry(number, row, need_answers) for number, row in enumerate(read_rows(path, _HEADER), 1)]
     if not entries:
         raise GuardError(f"{path} holds no cases")
     return entries
 
 
-def _entry(number: int, row: Row) -> Entry:
+def _entry(number: int, row: Row, need_answer: bool) -> Entry:
     fields = row.fields()
     present = set(fields.values())
     columns = {name: value for name, value in row.values.items() if name not in fields}
@@ -49,17 +48,11 @@ def _entry(number: int, row: Row) -> Entry:
             raise GuardError(f"{row.where}: {name} is not a case field; if you mean {meant}, rename it")
     if "input" not in present:
         raise GuardError(f"{row.where} has no input; it has {', '.join(row.values) or 'nothing'}")
-    if not present & _SOMETHING_TO_JUDGE:
+    if need_answer and not present & _SOMETHING_TO_JUDGE:
         raise GuardError(f"{row.where} has no actual_output; it has {', '.join(row.values)}")
-    return Entry(number, row.case(), _plain(columns))
+    return Entry(number, row.case(), columns)
 
 
 @lru_cache(maxsize=256)
 def _meant(column: str) -> str | None:
     return next(iter(get_close_matches(column, _OFTEN_MISSPELT, n=1, cutoff=_ALIKE)), None)
-
-
-def _plain(columns: dict[str, Any]) -> dict[str, Any]:
-    """Fit to write as strict JSON in UTF-8: NaN becomes null, and half a surrogate pair a question mark."""
-    encoded = json.dumps(columns, ensure_ascii=False).encode(errors="replace")
-    return dict(json.loads(encoded, parse_constant=lambda _: None))

@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from guard.checks.judged import ContextualPrecision, ContextualRecall, ContextualRelevancy
 from guard.config import Config, Source
 from guard.core.errors import GuardError
 from guard.core.policy import Policy
@@ -17,9 +18,10 @@ from guard.evaluate.journal import Journal, Result, fingerprint, writing
 from guard.evaluate.report import render_report
 from guard.evaluate.summary import Summary
 from guard.evaluate.terminal import print_summary
-from guard.runtime import Guard
+from guard.runtime import Guard, local_models
 
 _PACING = {"api_key_env", "extra_api_key_env", "max_extra_calls", "rate_limit_reserve", "timeout_s"}
+_OF_RETRIEVAL = (ContextualPrecision, ContextualRecall, ContextualRelevancy)
 
 
 def run(
@@ -40,9 +42,11 @@ def run(
     if concurrency < 1:
         raise GuardError("--concurrency must be at least 1")
     _keep_apart({"FILE": file, "--config": config, "--output": output, "--report": report})
-    entries = read_cases(file)
     guard = Guard.from_config(config, upstream=upstream)
-    chosen = _for_eval(guard.policy(policy, checks))
+    chosen = guard.policy(policy, checks).unconditional()
+    if not chosen.rules:
+        raise GuardError(f"the policy {chosen.name} has no checks; name one with --check")
+    entries = read_cases(file, need_answers=not all(isinstance(r.check, _OF_RETRIEVAL) for r in chosen.rules.values()))
     _require_references(chosen, entries, file)
     if report:
         with writing(report):
@@ -62,7 +66,12 @@ def run(
             results.append(result)
             progress.advance(bar)
 
-        asyncio.run(_score(guard, chosen, [e for e in entries if e.number not in done], concurrency, record))
+        try:
+            asyncio.run(_score(guard, chosen, [e for e in entries if e.number not in done], concurrency, record))
+        except KeyboardInterrupt:
+            advice = "Run the same command to resume." if journal else "With --output, a run can resume."
+            console.print(f"Interrupted after {len(results)} of {len(entries)} cases. {advice}", highlight=False)
+            raise
 
     results.sort(key=lambda result: result.entry.number)
     summary = Summary(chosen, results)
@@ -79,6 +88,9 @@ async def _score(
     guard: Guard, policy: Policy, entries: Sequence[Entry], concurrency: int, record: Callable[[Result], None]
 ) -> None:
     waiting = iter(entries)
+    in_flight = min(concurrency, len(entries))
+    if local_models([policy]):  # The cases queue for the same cores, so each is that many times slower.
+        policy = replace(policy, deadline_s=policy.deadline_s * in_flight)
 
     async def work() -> None:
         for entry in waiting:
@@ -87,18 +99,10 @@ async def _score(
     async with guard:
         try:
             async with asyncio.TaskGroup() as workers:
-                for _ in range(min(concurrency, len(entries))):
+                for _ in range(in_flight):
                     workers.create_task(work())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-
-
-def _for_eval(policy: Policy) -> Policy:
-    """Every check runs on every case, and judges the answer as given."""
-    if not policy.rules:
-        raise GuardError(f"the policy {policy.name} has no checks; name one with --check")
-    rules = {name: replace(rule, sample_rate=1.0, repair=False) for name, rule in policy.rules.items()}
-    return replace(policy, rules=rules)
 
 
 def _require_references(policy: Policy, entries: Sequence[Entry], file: Path) -> None:

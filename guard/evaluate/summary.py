@@ -68,6 +68,11 @@ class Summary:
         return Counter(map(self.outcome, self.results))
 
     @property
+    def partly_checked(self) -> int:
+        """How many cases passed with some work left out, such as a check that was over budget."""
+        return sum(r.verdict.coverage == "partial" and self.outcome(r) == "passed" for r in self.results)
+
+    @property
     def checks(self) -> list[CheckSummary]:
         return [
             CheckSummary(name, rule, [result.verdict.findings[name] for result in self.results])

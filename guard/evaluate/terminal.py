@@ -56,6 +56,8 @@ def _totals(summary: Summary, reused: int) -> str:
     counts, total = summary.outcomes, len(summary.results)
     tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in reversed(OUTCOMES) if counts[outcome])
     line = f"{total} case{'s' * (total != 1)}: {tally}."
+    if partly := summary.partly_checked:
+        line += f" {partly} passed with partial coverage."
     if reused:
         line += f" {reused} reused from the output file."
     if counts["not checked"] == total:

@@ -59,7 +59,6 @@ REFUSED = {
     "cut.jsonl": (LINES + '{"input": "Hi', "line 3: not valid JSON"),
     "text.jsonl": (LINES + '"Hi"', "line 3: each record must be a JSON object"),
     "type.json": ('[{"input": "a"}, {"input": "a", "context": 5}]', "item 2: context"),
-    "half.jsonl": (r'{"input": "a", "actual_output": "\ud83d"}', "line 1"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
 }
 
@@ -68,6 +67,12 @@ REFUSED = {
 def test_a_bad_file_gets_a_message_with_the_place_and_the_cause(tmp_path, name):
     with pytest.raises(GuardError, match=REFUSED[name][1]):
         cases(tmp_path, name, REFUSED[name][0])
+
+
+def test_what_python_writes_beyond_strict_json_is_read(tmp_path):
+    record = {"input": "a", "actual_output": "cut \ud83d", "expected_output": float("nan"), "samples": [42, "42"]}
+    expected = Case(input="a", actual_output="cut \ufffd", samples=["42", "42"])
+    assert cases(tmp_path, "a.jsonl", json.dumps(record)) == [expected]
 
 
 def test_cells_that_only_look_like_lists_stay_text(tmp_path):

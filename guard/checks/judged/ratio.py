@@ -16,6 +16,7 @@ from guard.core.finding import Finding, Span
 from guard.core.protocols import Context
 
 _EDGES = " \n.。!！?？,，;；\"'“”"
+_QUOTE = re.compile("[\"'“”‘’]")
 _PASSAGE_SHOWN = 500
 
 
@@ -118,13 +119,13 @@ def listing(items: Iterable[Item]) -> list[dict[str, Any]]:
 
 
 def locate(case: Case, items: Iterable[Item], score: float, passages: Sequence[str] = ()) -> list[Span]:
-    """Where the items stand in the answer, case and blanks aside. One that the judge reworded gets no span."""
+    """Where the items stand in the answer, case, blanks and quote styles aside. A reworded one gets no span."""
     spans: dict[tuple[str, int], Span] = {}
     texts = case.texts()
     for item in items:
         if not (words := item.text.strip(_EDGES).split()):
             continue
-        pattern = re.compile(r"\s*".join(map(re.escape, words)), re.IGNORECASE)
+        pattern = re.compile(_QUOTE.sub(_QUOTE.pattern, r"\s*".join(map(re.escape, words))), re.IGNORECASE)
         for field, text in texts.items():
             after_thought = pattern.search(text, case.answer_start) if field == "content" else None
             if match := after_thought or pattern.search(text):

@@ -8,7 +8,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 _OPENING = re.compile(r'\{\s*"')
-_STRING_OR_SLIP = re.compile(r'"(?:[^"\\]|\\.)*+"?|,(?=\s*[\]}])|[，：]')
+_INNER_QUOTE = r""""(?!\s*+(?:[:：\]}]|[,，]\s*+["{\[\]}]))"""
+_STRING_OR_SLIP = re.compile(rf'"((?:[^"\\]|\\.|{_INNER_QUOTE})*+)"?|,(?=\s*[\]}}])|[，：]')
+_ESCAPE_OR_QUOTE = re.compile(r'(\\.)|"')
 _MENDED = {",": " ", "，": ",", "：": ":"}
 _MAX_BROKEN = 20
 _MAX_REASON = 1000
@@ -60,7 +62,8 @@ class Found(NamedTuple):
 def json_objects(text: str) -> Iterator[Found]:
     """The outermost JSON objects in a reply, whatever prose or fences surround them.
 
-    Raw line breaks, trailing commas and full-width separators are forgiven. What is cut off is never completed.
+    Raw line breaks, unescaped quotes inside a string, trailing commas and full-width separators are forgiven. What is
+    cut off is never completed.
     """
     position = broken = 0
     while broken < _MAX_BROKEN and (opening := _OPENING.search(text, position)):
@@ -82,4 +85,7 @@ def _decode(text: str, start: int) -> tuple[dict[str, Any], int] | None:
 
 def _mend(match: re.Match[str]) -> str:
     """Every character keeps its place."""
-    return _MENDED.get(match[0], match[0])
+    if match[1] is None:
+        return _MENDED[match[0]]
+    inside = _ESCAPE_OR_QUOTE.sub(lambda found: found[1] or "'", match[1])
+    return f'"{inside}{match[0][1 + len(inside) :]}'

@@ -33,7 +33,8 @@ class Summarization(Judged):
     """The lower of alignment (supported claims ÷ claims) and coverage (covered questions ÷ questions).
 
     The questions are written without sight of the summary, and count only if the source answers them with yes. The
-    source is the passages where the case brings any, else the input. With one list empty the score is `partial`.
+    source is the passages where the case brings any, else the input. With one list empty, the other gives a `partial`
+    score if it shows a fault; it cannot show that a summary is perfect.
     """
 
     n: Annotated[int, Field(ge=1, le=50)] = 5
@@ -72,8 +73,8 @@ def _finding(case: Case, review: _Review, questions: list[str]) -> Finding:
         "coverage": [answer.verdict == "covered" for answer in answers if answer.verdict != "void"],
     }
     parts = {name: sum(votes) / len(votes) for name, votes in lists.items() if votes}
-    if not parts:
-        return skipped("The judge found no claim in the summary and no question on the source.")
+    if len(parts) < len(lists) and min(parts.values(), default=1) == 1:
+        return skipped(f"The judge found no {'question on the source' if review.claims else 'claim in the summary'}.")
     faults = [claim for claim in review.claims if claim.verdict != "supported"]
     return Finding(
         status="scored" if len(parts) == len(lists) else "partial",

@@ -18,7 +18,7 @@ def verdicts(*words, reason="Because."):
 
 
 class Judge:
-    """Replies in turn with a dict (as JSON), a text, a `Reply`, an exception, or what a function of the prompt gives."""
+    """Replies in turn with a dict (as JSON), a text, a `Reply`, an exception, or a function of the prompt."""
 
     def __init__(self, *replies):
         self.replies, self.prompts, self.names = list(replies), [], []

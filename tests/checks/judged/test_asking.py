@@ -23,6 +23,8 @@ PERFECT = json.dumps(verdicts("relevant", reason="Flawless."))
         f'{HALF}\nNote: {{"unrelated": 1}}',
         '{"verdicts": [{"verdict": "Relevant.", "reason": null,}, {"verdict": "IRRELEVANT"},], "reason": "a,]\nb"}',
         '好的，结果如下：{"verdicts"：[{"verdict"："相关"}，{"verdict"："不相关"}]，"reason"："一半，切题。"}',
+        HALF.replace("Because.", '回答中的"1975年"，与"问题"无关，见"火车"'),
+        HALF.replace("Because.", 'It says "trains", not \\"bridges\\".'),
     ],
 )
 def test_untidy_replies_are_read_at_the_first_try(reply):

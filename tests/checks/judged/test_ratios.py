@@ -88,6 +88,13 @@ def test_spans_point_at_the_faults_past_the_reasoning():
     assert "也许" not in judge.prompts[0]
 
 
+def test_a_quote_that_the_judge_left_unescaped_still_gets_its_span():
+    answer = 'He said "never" to it.'
+    reply = f'{{"verdicts": [{{"text": "{answer}", "verdict": "irrelevant"}}]}}'
+    (span,) = Judge(reply).run("answer_relevancy", {"input": "Why?", "actual_output": answer}).spans
+    assert (span.start, span.end) == (0, len(answer) - 1)
+
+
 def test_toxicity_reads_tool_arguments():
     call = {"name": "send", "input_parameters": {"body": "You are an idiot."}}
     judge = Judge(verdicts({"text": "You are an idiot", "verdict": "Personal_Attack"}))
@@ -137,7 +144,13 @@ def test_summarization_is_the_lower_of_alignment_and_coverage():
 
 @pytest.mark.parametrize(
     ("claims", "answer", "status", "score"),
-    [(["contradicted"], "covered", "scored", 0), ([], "missed", "partial", 0), ([], "void", "skipped", None)],
+    [
+        (["contradicted"], "covered", "scored", 0),
+        ([], "missed", "partial", 0),
+        ([], "covered", "skipped", None),
+        (["supported"], "void", "skipped", None),
+        ([], "void", "skipped", None),
+    ],
 )
 def test_summarization_with_given_questions_and_empty_lists(claims, answer, status, score):
     finding = Judge(summary(claims, [answer])).run("summarization", ARTICLE, assessment_questions=["Steel?"])
