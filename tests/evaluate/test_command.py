@@ -1,0 +1,151 @@
+import asyncio
+import csv
+import json
+
+import pytest
+
+from guard.core.errors import GuardError
+from tests.checks.judged.scripted import verdicts
+from tests.evaluate.workspace import HALF, RIGHT, WRONG, case, judge
+from tests.support.servers import command
+from tests.support.upstream import error, stall
+
+CASES = [RIGHT, HALF, WRONG]
+
+
+def as_lines(file):
+    file.writelines(f"{json.dumps(record)}\n" for record in CASES)
+
+
+def as_array(file):
+    json.dump(CASES, file, ensure_ascii=False, indent=2)
+
+
+def as_excel_saves_it(file):
+    file.write("\ufeff")
+    rows = ([c["id"], c["input"], c["actual_output"], *c["retrieval_context"]] for c in CASES)
+    csv.writer(file, delimiter=";").writerows([["ID", "Input", "Actual Output", "Retrieval Context"], *rows, [""] * 4])
+
+
+@pytest.mark.parametrize(("suffix", "write"), [(".jsonl", as_lines), (".json", as_array), (".csv", as_excel_saves_it)])
+def test_each_format_gives_the_same_verdicts_and_summary(work, capsys, suffix, write):
+    work.cases = work.cases.with_suffix(suffix)
+    with work.cases.open("w", encoding="utf-8", newline="") as file:
+        write(file)
+    assert work.run() == 1
+    assert work.actions == [("right", "pass"), ("half", "flag"), ("wrong", "block")]
+    assert [line["findings"]["faithfulness"]["score"] for line in work.lines] == [1, 0.5, 0]
+    printed = capsys.readouterr().out
+    assert "wrong blocked by faithfulness at 0.00: It says: 大桥于1975年通车。" in printed
+    assert "3 cases: 1 passed, 1 flagged, 1 blocked." in printed
+
+
+@pytest.mark.parametrize(("cases", "code"), [([RIGHT], 0), ([RIGHT, HALF], 1), ([{"prompt": "Hi"}], 2)])
+def test_the_commands_exit_code(work, cases, code):
+    work.write(*cases)
+    done = command("eval", work.cases, "--config", work.config)
+    assert done.returncode == code
+    assert done.stderr == (f"guard: {work.cases}, line 1 has no input; it has prompt\n" if code == 2 else "")
+
+
+@pytest.mark.parametrize("on_failure", ["pass", "flag", "block"])
+def test_a_failed_check_is_an_error_and_no_bad_answer(work, capsys, on_failure):
+    work.configure(on_failure=on_failure)
+    work.upstream.script(judge=error(500))
+    assert work.run(RIGHT) == 2
+    assert "1 case: 1 failed." in capsys.readouterr().out
+
+
+def test_a_judge_that_hangs_fails_at_the_deadline(work):
+    work.configure(deadline_s=0.1)
+    work.upstream.script(judge=stall)
+    assert work.run(RIGHT, HALF) == 2
+    assert work.lines[0]["findings"]["faithfulness"]["reason"] == "Not finished within 0.1 s."
+
+
+def test_a_case_that_nothing_scored_is_not_counted_as_passed(work, capsys):
+    assert work.run(RIGHT | {"retrieval_context": []}) == 0
+    assert "1 case: 1 not checked. Warning: no check scored any case." in capsys.readouterr().out
+    assert "Nothing was checked" in work.report.read_text()
+
+
+def test_a_pass_with_work_left_out_says_so(work, capsys):
+    work.configure({"pii": {}, "faithfulness": {}})
+    work.config.write_text(f"{work.config.read_text()}budget: {{tokens_per_request: 1}}")
+    assert work.run(RIGHT) == 0
+    assert "1 passed with partial coverage." in capsys.readouterr().out
+    assert "1 with partial coverage" in work.report.read_text()
+
+
+def test_no_case_is_sampled_out(work):
+    work.configure({"faithfulness": {"sample_rate": 0}})
+    assert work.run(WRONG) == 1
+
+
+def test_cases_run_together_up_to_the_limit_and_end_in_the_files_order(work):
+    in_flight = []
+
+    async def in_threes(call):
+        in_flight.append(sum(other.open for other in work.upstream.calls))
+        needed = 6 if "Answer 0" in call.prompt else 3
+        while len(work.upstream.calls) < needed:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        return judge(call)
+
+    work.upstream.script(judge=in_threes)
+    assert work.run(*(case(n, f"Answer {n}") for n in range(6)), concurrency=3) == 0
+    assert max(in_flight) == 3
+    assert work.actions == [(n, "pass") for n in range(6)]
+
+
+def test_a_data_sets_own_columns_are_carried_and_kept_from_the_judge(work):
+    own = {"id": 7, "task": "qa", "hallucinated": True, "spans": [{"start": 3, "end": 7}], "reference": "secret"}
+    row = {"question": "When?", "context": "In 1932.", "answer": "In 1975.", "model": "old", "samples": ["1932"]}
+    assert work.run(row | own) == 1
+    assert work.lines[0]["case"]["columns"] == own
+    (call,) = work.upstream.calls
+    assert (call.body["model"], "In 1932." in call.prompt, "secret" in call.prompt) == ("strong", True, False)
+
+
+def test_a_retriever_is_judged_without_answers(work):
+    work.upstream.script(judge=json.dumps(verdicts({"passage": 1, "verdict": "irrelevant"})))
+    assert work.run({"input": "When?", "retrieval_context": ["It is steel."]}, checks=["contextual_relevancy"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("record", "options", "message"),
+    [
+        ({"input": "When?", "response": "1932"}, {}, "line 2 has no actual_output; it has input, response"),
+        (RIGHT | {"expected_ouput": "1932"}, {}, "line 2: expected_ouput .* if you mean expected_output"),
+        (RIGHT, {"checks": ["contextual_recall"]}, "contextual_recall needs expected_output, which no case"),
+        (RIGHT, {"checks": ["faithfulnes"]}, "faithfulnes"),
+        (RIGHT, {"policy": "nightly"}, "nightly"),
+        (RIGHT, {"concurrency": 0}, "at least 1"),
+    ],
+)
+def test_a_mistake_is_named_before_any_call(work, record, options, message):
+    with pytest.raises(GuardError, match=message):
+        work.run(RIGHT, record, **options)
+    assert not work.upstream.calls
+
+
+def test_an_empty_file_passes_nothing(work):
+    work.write()
+    with pytest.raises(GuardError, match="holds no cases"):
+        work.run()
+
+
+@pytest.mark.parametrize("flag", ["output", "report"])
+def test_the_cases_are_never_written_over_and_a_bad_path_costs_no_call(work, flag):
+    with pytest.raises(GuardError, match="the same file"):
+        work.run(RIGHT, **{flag: work.cases})
+    with pytest.raises(GuardError, match="cannot write"):
+        work.run(**{flag: work.cases / "below"})
+    assert (json.loads(work.cases.read_text()), work.upstream.calls) == (RIGHT, [])
+
+
+def test_a_cases_text_cannot_steer_the_terminal(work, capsys):
+    work.run(case("\x1b[2J[bold]", "1975\x1b]0;title\x07"))
+    printed = capsys.readouterr().out
+    assert "[bold] blocked" in printed
+    assert "\x1b" not in printed
