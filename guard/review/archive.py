@@ -47,8 +47,10 @@ class Archive:
         return _PURGE_ROWS in deleted
 
     def delete(self, id: str) -> bool:
+        """A pending verdict does not count as deleted, since its text is still to be written."""
         with self._database.begin() as connection:
-            found = sum(connection.execute(delete(t).where(t.c.id == id)).rowcount for t in (verdicts, recent))
+            scores = delete(recent).where(recent.c.id == id, recent.c.scores.is_not(None))
+            found = sum(connection.execute(query).rowcount for query in (scores, delete(verdicts).where(_V.id == id)))
         if found and self._database.file:
             with self._database.begin() as connection:
                 # Until a checkpoint, the text lives on in the write-ahead log.

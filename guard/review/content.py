@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -84,10 +84,15 @@ class _Masked:
 
 
 class Cleaner:
-    """Turns one verdict and its cases into storable JSON, masking what `find` finds in any text of them."""
+    """Turns one verdict and its cases into storable JSON, masking what `find` finds in any text of them.
 
-    def __init__(self, find: Find) -> None:
+    A check may know more than `find`, such as another country's phone numbers, so its spans with one of the `labels`
+    are masked too.
+    """
+
+    def __init__(self, find: Find = lambda _: (), labels: Collection[str] = ()) -> None:
         self._find = cache(find)
+        self._labels = labels
 
     def text(self, text: str) -> str:
         return self._mask(text).text
@@ -95,15 +100,16 @@ class Cleaner:
     def answer(self, verdict: Verdict, case: Case) -> tuple[Json, Json]:
         """One choice's verdict and case. The spans point into the masked case as they did into the original."""
         texts = case.texts()
-        masked = {field: self._mask(text) for field, text in texts.items()}
+        reported = [s for finding in verdict.findings.values() for s in finding.spans if s.label in self._labels]
+        known = {field: [span for span in reported if span.field == field] for field in texts}
+        masked = {field: self._mask(text, known[field]) for field, text in texts.items()}
         stored: Json = self._value(case.model_dump(exclude_none=True, exclude={"samples": {"__all__": {"logprobs"}}}))
         stored |= {name: masked[field].text for field, name in _CASE_FIELDS.items() if field in masked}
         for index, call in enumerate(case.tools_called or ()):
-            if text := texts.get(f"tool_calls.{index}"):
-                arguments = _Masked(storable(call.arguments), self._find(storable(text)))
-                masked[f"tool_calls.{index}"] = arguments
-                stored["tools_called"][index]["input_parameters"] = arguments.text
-        view = verdict.model_dump(exclude_none=True, exclude={"choices"})
+            if text := texts.get(field := f"tool_calls.{index}"):
+                masked[field] = _Masked(storable(call.arguments), [*self._find(storable(text)), *known[field]])
+                stored["tools_called"][index]["input_parameters"] = masked[field].text
+        view = verdict.model_dump(exclude_none=True, exclude={"choices", "output"})
         for finding in view["findings"].values():
             for span in finding["spans"]:
                 if span["field"] in masked:
@@ -111,11 +117,11 @@ class Cleaner:
             finding.update(self._value({key: finding[key] for key in ("reason", "parts", "spans", "evidence")}))
         return view, stored
 
-    def _mask(self, text: str) -> _Masked:
+    def _mask(self, text: str, known: Sequence[Span] = ()) -> _Masked:
         text = storable(text)
         # In JSON, the n of an escaped line break would join the value after it.
         readable = _ESCAPED_BREAK.sub("  ", text) if text.startswith(("{", "[")) else text
-        return _Masked(text, self._find(readable))
+        return _Masked(text, [*self._find(readable), *known])
 
     def _value(self, value: Any, key: str = "") -> Any:
         match value:

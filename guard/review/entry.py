@@ -5,8 +5,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import get_args
 
 from guard.checks import pii
+from guard.checks.pii.hit import Entity
 from guard.core.case import Case
 from guard.core.verdict import Verdict
 from guard.review.content import Cleaner, Json, without_attachments, without_text
@@ -52,7 +54,8 @@ class Entry:
     def row(self, content: Content) -> Json:
         """The row of `guard_verdicts` for a kept answer. Masking makes this the slow step."""
         assert self.kept
-        verdict, cleaner = self.kept.verdict, Cleaner((lambda _: ()) if content == "full" else pii.find)
+        verdict = self.kept.verdict
+        cleaner = Cleaner() if content == "full" else Cleaner(pii.find, get_args(Entity))
         try:
             texts = _texts(verdict, self.kept.cases, cleaner)
         except Exception as error:
@@ -86,7 +89,7 @@ def _texts(verdict: Verdict, cases: Sequence[Case], cleaner: Cleaner) -> Json:
     answers = [cleaner.answer(*pair) for pair in zip(verdict.choices or [verdict], cases, strict=True)]
     view, worst = answers[worst_choice(verdict)]
     if verdict.choices:
-        top = verdict.model_dump(exclude_none=True, exclude={"findings", "choices"})
+        top = verdict.model_dump(exclude_none=True, exclude={"findings", "choices", "output"})
         view = top | {"findings": view["findings"], "choices": [choice for choice, _ in answers]}
     shown = Case.model_validate(worst)
     calls = ", ".join(f"{call.name}(…)" for call in shown.tools_called or ())

@@ -30,11 +30,16 @@ def populations(tally: Iterable[Row]) -> Populations:
 
 
 def record(row: Row, sizes: Populations) -> Row:
-    """The worst choice's case, with the samples and reflections that it was judged by, so that none is drawn anew."""
+    """The worst choice's case, with the samples and reflections that it was judged by, so that none is drawn anew.
+
+    An answer stored without its text has an empty one, which `guard eval` reports as not checked.
+    """
     verdict = Verdict.model_validate(row["verdict"])
-    case = dict(row["cases"][worst_choice(verdict)]) if row["cases"] else {}
+    case = dict(row["cases"][worst_choice(verdict)]) if row["cases"] else {"input": "", "actual_output": ""}
+    # Evidence describes a sampled tool call in words, which would not compare with the call itself.
+    names = ("reflections",) if case.get("tools_called") else ("samples", "reflections")
     for finding in verdict.findings.values():
-        for name in ("samples", "reflections"):
+        for name in names:
             texts = finding.evidence.get(name)
             if isinstance(texts, list) and all(isinstance(text, str) for text in texts):
                 case.setdefault(name, texts)

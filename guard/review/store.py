@@ -35,7 +35,7 @@ class Store:
         self.settings = settings
         self._database = Database(settings.url)
         self._archive = Archive(self._database)
-        self._writer = Writer(self._archive, settings, self.forget)
+        self._writer = Writer(self._archive, settings, self._forget)
         self._readers = ThreadPoolExecutor(4, "guard-store-read")
         # Scores that the database does not have, or None for a verdict that is still to come.
         self._unwritten: OrderedDict[str, dict[str, Any] | None] = OrderedDict()
@@ -64,11 +64,6 @@ class Store:
         except Exception:
             telemetry.STORE_DROPS.labels("error").inc()
             log.exception("verdict %s could not be queued", verdict.id)
-
-    def forget(self, id: str) -> None:
-        """Drop this worker's own copy of a verdict's scores."""
-        with self._lock:
-            self._unwritten.pop(id, None)
 
     async def scores(self, id: str, wait_s: float = 10) -> dict[str, Any] | None:
         """`Verdict.scores()`, or None for an unknown id, or `{"id", "status": "pending"}` once the wait is over.
@@ -107,6 +102,10 @@ class Store:
                 return await asyncio.get_running_loop().run_in_executor(self._readers, query, self._archive)
         except TimeoutError:
             raise Unavailable(f"the store did not answer within {_READ_TIMEOUT_S} s") from None
+
+    def _forget(self, id: str) -> None:
+        with self._lock:
+            self._unwritten.pop(id, None)
 
     def _put(self, entry: Entry) -> None:
         with self._lock:

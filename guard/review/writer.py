@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -39,6 +40,7 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="guard-store", daemon=True)
         self._quiet_until = 0.0
         self._purge_at = 0.0
+        self._announced = 0
         self.accepted = 0
         self.finished = 0
         """How many of the accepted entries have been written or dropped."""
@@ -70,6 +72,8 @@ class Writer:
             if time.monotonic() >= self._purge_at:
                 self._purge()
             if batch := self._next_batch():
+                if self._characters > _BATCH_CHARACTERS:
+                    self._announce()
                 self._write(batch)
                 with self._changed:
                     for _ in batch:
@@ -89,6 +93,15 @@ class Writer:
                 if (characters := characters + entry.characters) > _BATCH_CHARACTERS:
                     break
         return batch
+
+    def _announce(self) -> None:
+        """Masking much text takes a while. Meanwhile other workers must find these ids pending, and not unknown."""
+        with self._changed:
+            waiting = list(islice(self._queue, max(0, self._announced - self.finished), None))
+            self._announced = self.accepted
+        if waiting:
+            with suppress(Unavailable):
+                self._archive.add([{"id": e.id, "created_at": e.created_at, "scores": None} for e in waiting], [])
 
     def _write(self, batch: list[Entry]) -> None:
         count = sum(entry.scores is not None for entry in batch)

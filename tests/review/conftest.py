@@ -1,17 +1,17 @@
 import pytest
 
-from tests.review.support import client_of, opened, running_postgres
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
+from tests.review.support import TOKEN, client_of, opened, running_postgres
 
 
 @pytest.fixture(scope="session")
 def postgres():
     with running_postgres() as cluster:
         yield cluster
+
+
+@pytest.fixture(autouse=True)
+def admin_token(monkeypatch):
+    monkeypatch.setenv("GUARD_ADMIN_TOKEN", TOKEN)
 
 
 @pytest.fixture

@@ -1,18 +1,15 @@
-"""Verdicts to store, and the outside programs that the tests run."""
+"""Verdicts to store, a client for the routes, and a PostgreSQL cluster."""
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import httpx
 import psycopg
-import pytest
 from prometheus_client import REGISTRY
 from starlette.applications import Starlette
 from starlette.routing import Mount
@@ -21,9 +18,11 @@ from guard.core.case import Case
 from guard.core.finding import Finding
 from guard.core.verdict import Verdict
 from guard.review import Store, StoreSettings, routes
+from tests.support.programs import program
 
 TOKEN = "an-admin-token"
 ADMIN = {"Authorization": f"Bearer {TOKEN}"}
+FIXTURES = Path(__file__).with_name("fixtures")
 CASE = Case(input="When did the bridge open?", actual_output="It opened in 1975.", model="small")
 
 
@@ -60,28 +59,6 @@ def drops(cause: str) -> float:
     return REGISTRY.get_sample_value("guard_store_drops_total", {"cause": cause}) or 0
 
 
-def program(name: str, folder: Path | None = None) -> str:
-    """A missing program skips the test, except in CI."""
-    found = shutil.which(name) or (folder and shutil.which(name, path=folder))
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return found
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
-    return result
-
-
 class Postgres:
     """A cluster of our own, which only a socket in its private folder reaches."""
 
@@ -110,8 +87,8 @@ class Postgres:
         return f"postgresql://guard@/{name}?host={self._folder}"
 
     def _run(self, name: str, *arguments: str) -> None:
-        debian = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
-        command = [program(name, debian), "-D", str(self._folder / "data"), *arguments]
+        debian = max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+        command = [debian or program(name), "-D", str(self._folder / "data"), *arguments]
         subprocess.run(command, check=True, user=self._user, cwd=self._folder, stdout=subprocess.DEVNULL)
 
 

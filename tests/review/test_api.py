@@ -6,6 +6,7 @@ import random
 import pytest
 
 from guard.core.case import Case
+from guard.evaluate.cases import read_cases
 from tests.review.support import CASE, TOKEN, client_of, opened, verdict
 
 pytestmark = pytest.mark.anyio
@@ -150,6 +151,21 @@ async def test_a_label_given_elsewhere_does_not_take_an_answer_out_of_the_queue(
     for body, status in [({}, 200), ({"from_queue": True}, 204), ({}, 204), ({"answer_correct": None}, 200)]:
         await client.post(f"/guard/verdicts/{one.id}/feedback", json={"answer_correct": False, **body})
         assert (await client.get("/guard/verdicts/queue")).status_code == status
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv"])
+async def test_guard_eval_reads_the_export_back_as_the_same_cases(sqlite_url, tmp_path, form):
+    cases = [
+        Case(input='=1+1, or "two"?', actual_output="-2\n你好🙂", retrieval_context=["a;b", "@c"], samples=["2"]),
+        Case(input=[{"role": "user", "content": "[1]"}], tools_called=[{"name": "f", "arguments": {"a": [1]}}]),
+    ]
+    async with opened(sqlite_url) as store, client_of(store) as client:
+        store.submit(verdict(), [Case(input="x" * 1_000_001)])
+        for case in reversed(cases):
+            store.submit(verdict(evidence={"samples": ["calls f"]}), [case])
+        exported = await client.get("/guard/verdicts/export", params={"format": form})
+    (file := tmp_path / f"answers.{form}").write_bytes(exported.content)
+    assert [entry.case for entry in read_cases(file)] == [*cases, Case(input="")]
 
 
 async def test_the_export_holds_every_match_and_no_formula(store, client):

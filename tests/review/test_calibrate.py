@@ -1,6 +1,5 @@
 import json
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,11 +14,9 @@ from guard.review.calibrate.answers import Answer
 from guard.review.calibrate.fit import HeldOut, fit
 from guard.review.calibrate.sample import Sample, build
 from guard.review.calibrate.threshold import Aim, design_effect, lowest_threshold
-from tests.review.support import CASE, client_of, opened, verdict
+from tests.review.support import CASE, FIXTURES, client_of, opened, verdict
 
 pytestmark = pytest.mark.anyio
-
-FIXTURES = Path(__file__).with_name("fixtures")
 
 
 def traffic(count, seed=0):
@@ -212,6 +209,11 @@ async def test_labels_in_the_store_are_weighed_back_to_the_traffic(calibrate, ur
     assert "outside the review queue" in capsys.readouterr().out
     assert await calibrate(exports["csv"], "export.csv", max_error=0.15) == calibration
     assert await calibrate(exports["jsonl"] * 2, max_error=0.15) == calibration
+    passed_now = [
+        verdict("pass", row["confidence"], policy="lax").for_admin() | {"case": {"columns": row}}
+        for row in map(json.loads, exports["jsonl"].splitlines())
+    ]
+    assert await calibrate(passed_now, max_error=0.15) == calibration
 
 
 async def test_answers_picked_for_being_wrong_are_left_out_when_the_queue_has_enough(calibrate):

@@ -10,7 +10,7 @@ from guard.core.verdict import Verdict
 from guard.review import StoreSettings
 from guard.review.content import Cleaner
 from guard.review.entry import Entry
-from tests.review.support import verdict
+from tests.review.support import CASE, verdict
 
 EMAIL, CARD, PHONE = "li.wei@fastmail.com", "4539148803436467", "13812345678"
 
@@ -56,6 +56,21 @@ def test_no_stored_text_holds_personal_data(content):
     assert ("Write to [EMAIL]" in everything) == (content == "masked")
     assert ("Write" in everything) == (content == "masked")
     assert "'reflection': 0.5" in everything
+
+
+def test_a_redacted_output_is_not_stored():
+    one = verdict().model_copy(update={"output": EMAIL})
+    assert EMAIL not in str(stored(one, CASE)) + str(stored(Verdict.of_choices([one, one]), CASE, CASE))
+
+
+def test_what_the_pii_check_found_in_another_region_is_masked():
+    answer = "Try 01 42 68 53 00 today."
+    case, found = (
+        Case(input="q", actual_output=answer),
+        verdict(spans=[span_of(answer, "01 42 68 53 00", label="phone")]),
+    )
+    assert stored(verdict(), case)["answer"] == stored(found, case, content="full")["answer"] == answer
+    assert stored(found, case)["answer"] == "Try [PHONE] today."
 
 
 def test_full_content_is_left_as_it_was():

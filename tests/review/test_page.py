@@ -84,6 +84,14 @@ async def test_no_page_turns_text_into_markup_or_leaves_the_prefix(store, browse
         assert all(to.startswith("/llm/guard/ui") for to in re.findall(r' (?:href|src|action)="(.*?)"', reply.text))
 
 
+async def test_a_long_conversation_is_folded_and_whole(store, client):
+    turns = [{"role": "user", "content": f"turn {number}."} for number in range(10)]
+    store.submit(one := verdict(), [Case(input=turns, actual_output="y")])
+    page = (await client.get(f"/guard/ui/verdicts/{one.id}")).text
+    assert re.findall(r"turn (\d)\.", page) == list("0123456789")
+    assert "6 earlier turns" in page
+
+
 async def test_pages_work_with_scores_only(sqlite_url):
     async with opened(sqlite_url, content="none") as store, client_of(store) as client:
         store.submit(one := verdict(), [CASE])

@@ -3,6 +3,7 @@ import random
 import sqlite3
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from alembic.migration import MigrationContext
 from pydantic import ValidationError
 from sqlalchemy import event, text, update
 
+from guard.checks import pii
 from guard.core.case import Case
 from guard.core.errors import GuardError
 from guard.review import Store, StoreSettings, migrate, tables
@@ -51,6 +53,22 @@ async def test_a_lookup_on_another_worker_waits_for_a_pending_verdict(url):
         await asyncio.sleep(1.3)
         one.submit(late, [CASE])
         assert await waiting == late.scores()
+
+
+async def test_verdicts_behind_much_text_are_pending_on_other_workers(sqlite_url, monkeypatch):
+    masking, last = threading.Event(), verdict("pass")
+    monkeypatch.setattr(pii, "find", lambda _: masking.wait(60) and [])
+    store = Store(StoreSettings(url=sqlite_url))
+    store.submit(verdict(), [Case(input="x" * 300_000)])
+    store.submit(last, [CASE])
+    async with opened(sqlite_url) as other:
+        await kept(other)
+        await store.start()
+        assert await other.scores(last.id, wait_s=0) == {"id": last.id, "status": "pending"}
+        assert not await other.read(lambda archive: archive.delete(last.id))
+        masking.set()
+        assert await other.scores(last.id) == last.scores()
+    await store.aclose()
 
 
 async def test_pending_and_its_verdict_may_share_a_batch(url):

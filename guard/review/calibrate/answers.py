@@ -118,10 +118,14 @@ def _usable(finding: Finding | None) -> Finding | None:
 
 
 def _flat(row: Row) -> dict[str, Any]:
-    """`guard eval` writes a case's own columns, such as its label, under `case`."""
+    """`guard eval` writes a case's own columns, such as its label, under `case`.
+
+    An exported answer was sampled by the action and policy that it had then, so those stay beside its new score.
+    """
     match row.values:
         case {"case": {"columns": dict(columns)}}:
-            return {**columns, **row.values, "id": columns.get("id", row.where)}
+            then = {name: columns.get(name) for name in ("action", "policy") if "keep_probability" in columns}
+            return {**columns, **row.values, **then, "id": columns.get("id", row.where)}
     return row.values
 
 
