@@ -1,6 +1,7 @@
 """The words that the confidence check sends, and the options that replace them."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -60,13 +61,14 @@ class Prompts(BaseModel):
         turns = [f"context: {passage}" for passage in case.retrieval_context or ()]
         turns += [f"tool on offer: {tool.get('function', tool)}" for tool in case.tools or () if case.tools_called]
         turns += map(_turn, case.messages)
-        reply = "\n".join(filter(None, (case.answer, *map(call_text, case.tools_called or ()))))
+        reply = reply_text(case.answer, case.tools_called or ())
         values = {"conversation": _fenced("conversation", "\n\n".join(turns)), "answer": _fenced("reply", reply)}
         return [Template(templates[index % len(templates)]).safe_substitute(values) for index in range(count)]
 
 
-def call_text(call: ToolCall) -> str:
-    return f"[calls {call.name} with {' '.join(call.arguments.splitlines()) or '{}'}]"
+def reply_text(text: str, calls: Sequence[ToolCall]) -> str:
+    made = (f"[calls {call.name} with {' '.join(call.arguments.splitlines()) or '{}'}]" for call in calls)
+    return "\n".join(filter(None, (text, *made)))
 
 
 def _turn(message: Message) -> str:

@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from dataclasses import dataclass
+from statistics import fmean
 
 from guard.core.case import Reply, Token
 
@@ -37,6 +39,27 @@ _WRONG = re.compile(
 _RIGHT = re.compile(
     r"\b(?:correct|accurate|true)\b(?! answer (?:is|would|should))|\bis right\b|\A(?:yes|right)\b|正确(?!的?答案)|对的|准确|\A[是对]"
 )
+
+
+@dataclass(frozen=True)
+class Reflection:
+    texts: list[str]
+    score: float | None
+    """The mean of the votes. A missing one is left out."""
+    complete: bool
+
+    @classmethod
+    def of(cls, replies: list[Reply], missing: int) -> "Reflection":
+        votes = [value for reply in replies if (value := vote(reply)) is not None]
+        complete = 0 < len(votes) == len(replies) + missing
+        return cls([reply.text for reply in replies], fmean(votes) if votes else None, complete)
+
+    @property
+    def reason(self) -> str:
+        if self.score is None:
+            return "There was no reflection vote."
+        view = "finds it correct" if self.score > 0.8 else "finds it wrong" if self.score < 0.2 else "is unsure of it"
+        return f"On reflection the model {view}." + ("" if self.complete else " Some votes are missing.")
 
 
 def vote(reply: Reply) -> float | None:

@@ -1,0 +1,153 @@
+"""What one answer states and what it concludes."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from guard.checks.confidence.question import Question
+from guard.checks.confidence.refusals import claim_start, declines
+from guard.checks.facts import negated, numbers, terms
+from guard.core.text import sentences
+
+_FINAL = re.compile(r"(?:final answer|最终答案)[*_ ]{0,3}[:：](?:[*_]{1,3}(?=\s|$))?", re.IGNORECASE)
+_NAMED = re.compile(
+    r"\banswer(?: to (?:the|this|your) question)?[*_ ]{0,3}(?:is\b(?! not)|would be\b|should be\b|[:=(])[: ]*|答案?[*_ ]{0,3}(?:应该)?[是为:：][:：]?"
+    r"|\\boxed(?=\{)|^#### (?=[-$\d][\d,.]*$)",
+    re.IGNORECASE,
+)
+_INFERS = re.compile(
+    r"^\W*(?:(?:therefore|thus|hence|so|in conclusion|in total|altogether|this means|that means|that makes|that leaves)\b|所以|因此|综上(?:所述)?|故(?![宫事乡障])|由此可[见知得])[,，]?\s*",
+    re.IGNORECASE,
+)
+_WORKING = re.compile(r"=|^\W*step \d|^第[一二三\d]步", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*•>]|\d{1,3}[.)、])\s+")
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w|《")
+
+
+def final_answer(text: str) -> str | None:
+    """What follows the last label that our samples are asked for."""
+    *before, last = _FINAL.split(text)
+    last = last.strip()
+    if last.count("**") % 2:
+        last = last.removesuffix("**") if last.endswith("**") else last.removeprefix("**")
+    return last if before and last else None
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    start: int = 0
+    end: int = 0
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return terms(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.terms)
+
+    @cached_property
+    def numbers(self) -> frozenset[str]:
+        return frozenset(numbers(self.text))
+
+    @cached_property
+    def negated(self) -> bool:
+        return negated(self.text)
+
+    @property
+    def specific(self) -> bool:
+        """Whether it holds a number or a name, which another answer either repeats or does not."""
+        return bool(self.numbers) or _NAME.search(self.text) is not None
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    claims: list[Statement]
+    """Its sentences, less courtesy, refusals, headings and code."""
+    conclusion: Statement
+    derived: bool
+    """Whether the conclusion is marked as one or ends a calculation, so that the rest is the way there."""
+    declined: bool
+    hedged: bool
+    """It says that it cannot know, and answers all the same."""
+
+    @cached_property
+    def worked(self) -> bool:
+        return any(_WORKING.search(claim.text) for claim in self.claims)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return self.conclusion.words.union(*(claim.words for claim in self.claims))
+
+    @classmethod
+    def of(cls, text: str, question: Question) -> "Reading":
+        prose = _CODE.sub(lambda block: "\n" * len(block[0]), text)
+        whole = [Statement(*sentence) for sentence in sentences(prose) if any(map(str.isalnum, sentence.text))]
+        claims = [claim for sentence in whole if (claim := _claim(sentence))]
+        final = final_answer(prose)
+        since = prose.rfind(final) if final else 0
+        said = [sentence for sentence in whole if sentence.end > since]
+        stated = [_from(claim, since) for claim in claims if claim.end > since]
+        doubts = [declines(_from(sentence, since).text) for sentence in said]
+        fallback = Statement(text[since:].strip()[:400], since, len(text))
+        conclusion, derived = _conclusion(stated, question) if stated else (fallback, False)
+        derived = derived or (final is not None and len(stated) == 1)
+        declined = any(doubts) and not stated and prose == text
+        return cls(text, claims, conclusion, derived, declined, any(doubts[:2]) and not derived)
+
+
+def _from(statement: Statement, offset: int) -> Statement:
+    if offset <= statement.start:
+        return statement
+    text = statement.text[offset - statement.start :].lstrip()
+    return Statement(text, statement.end - len(text), statement.end)
+
+
+def _claim(sentence: Statement) -> Statement | None:
+    names_answer = _NAMED.search(sentence.text) and not declines(sentence.text)
+    start = 0 if names_answer else None if sentence.text.startswith("#") else claim_start(sentence.text)
+    if start is None:
+        return None
+    bullet = _BULLET.match(sentence.text)
+    return _from(sentence, sentence.start + max(start, bullet.end() if bullet else 0))
+
+
+def _conclusion(claims: list[Statement], question: Question) -> tuple[Statement, bool]:
+    """The last statement that is named as the answer, else the end of a derivation, else the first that tells something."""
+    for at in reversed(range(len(claims))):
+        claim = claims[at]
+        if marks := list(_NAMED.finditer(claim.text)):
+            named = _from(claim, claim.start + marks[-1].end())
+            if marks[-1][0] == "\\boxed":
+                named = Statement(_braced(named.text), claim.start, claim.end)
+            if any(map(str.isalnum, named.text)):
+                return named, True
+            if at + 1 < len(claims):
+                return claims[at + 1], True
+
+    telling = [claim for claim in claims if not claim.text.rstrip("*").endswith((":", "："))] or claims
+    worked = any(_WORKING.search(claim.text) for claim in claims)
+    counted = [claim for claim in telling if claim.numbers] if question.wants_number or worked else []
+    ending = (counted or telling)[-2:]
+    if len(telling) > 1 and (question.pointed or question.options or worked):
+        if worked and (question.numbers or question.wants_number) and counted and not _INFERS.match(ending[0].text):
+            return counted[-1], True
+        for claim in reversed(ending):
+            if (link := _INFERS.match(claim.text)) and claim is not telling[0]:
+                return _from(claim, claim.start + link.end()), True
+    if question.wants_number and len(question.numbers) > 1 and len(counted) > 1:
+        return counted[-1], True
+    new = [claim for claim in counted if claim.numbers - question.numbers]
+    return (new or telling)[0], False
+
+
+def _braced(text: str) -> str:
+    depth = 0
+    for at, char in enumerate(text):
+        depth += (char == "{") - (char == "}")
+        if depth == 0:
+            return text[1:at]
+    return text[1:]

@@ -1,0 +1,62 @@
+"""The selectable ways of comparing two statements."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from difflib import SequenceMatcher
+from typing import Literal
+
+from guard.checks.facts import terms
+from guard.core.protocols import Models, Nli
+
+Similarity = Literal["nli", "embedding", "bertscore", "jaccard"]
+Relate = Callable[[Sequence[tuple[str, str]]], Awaitable[list[Nli]]]
+MODELS: dict[Similarity, tuple[str, ...]] = {
+    "nli": ("nli",),
+    "embedding": ("embed",),
+    "bertscore": ("embed",),
+    "jaccard": (),
+}
+_MOST_SPELLINGS = 40
+
+
+async def relate(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[Nli]:
+    """How each second text stands to the first. The measures other than NLI know only alike and unlike."""
+    unique = list(dict.fromkeys(pairs))
+    if not unique:
+        return []
+    if similarity == "nli":
+        found = await models.nli(unique)
+    else:
+        found = [Nli(alike, 0, 1 - alike) for alike in await _alike(unique, similarity, models)]
+    by_pair = dict(zip(unique, found, strict=True))
+    return [by_pair[pair] for pair in pairs]
+
+
+async def _alike(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[float]:
+    texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+    if similarity == "jaccard":
+        words = {text: set(terms(text)) or {text} for text in texts}
+        return [len(words[a] & words[b]) / len(words[a] | words[b]) for a, b in pairs]
+    if similarity == "embedding":
+        vectors = dict(zip(texts, await models.embed(texts), strict=True))
+        return [min(1, max(0, float(vectors[a] @ vectors[b]))) for a, b in pairs]
+    tokens = dict(zip(texts, await models.embed_tokens(texts), strict=True))
+    scores = []
+    for a, b in pairs:
+        cosines = (tokens[a] @ tokens[b].T).clip(1e-6, 1)
+        recall, precision = (cosines.max(axis=axis).mean() if cosines.size else 1e-6 for axis in (0, 1))
+        scores.append(float(2 * recall * precision / (recall + precision)))
+    return scores
+
+
+def found_in(words: frozenset[str], others: frozenset[str]) -> float:
+    """The share of `words` among `others`. In short texts a near spelling counts, as Haley does for Hayley."""
+    missing = words - others
+    if len(missing) <= _MOST_SPELLINGS and len(others) <= _MOST_SPELLINGS:
+        missing = frozenset(word for word in missing if not any(_respelt(word, other) for other in others - words))
+    return 1 - len(missing) / len(words) if words else 1.0
+
+
+def _respelt(one: str, other: str) -> bool:
+    if one[0] != other[0] or not 4 <= min(len(one), len(other)) <= 30 or not (one + other).isalpha():
+        return False
+    return abs(len(one) - len(other)) <= 2 and SequenceMatcher(None, one, other).ratio() >= 0.85
