@@ -11,7 +11,7 @@ from guard.checks.pii.hit import NUMBER_END, NUMBER_START, Hit, cued
 
 _LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f"
 _EMAIL = re.compile(
-    rf"""[{_LETTER}0-9] (?:[{_LETTER}0-9_%+-] | \.(?!\.) | (?<=[{_LETTER}])'(?=[{_LETTER}])){{0,63}}+
+    rf"""[{_LETTER}0-9] (?:[{_LETTER}0-9_%+-] | \\_ | \.(?!\.) | (?<=[{_LETTER}])'(?=[{_LETTER}])){{0,63}}+
     @ (?:[{_LETTER}0-9-]{{1,63}}+\.){{1,8}} [A-Za-z]{{2,24}}+""",
     re.VERBOSE,
 )
@@ -43,7 +43,7 @@ def emails(sentence: str) -> Iterator[Hit]:
     if "@" not in sentence:
         return
     for match in _EMAIL.finditer(sentence):
-        address = match[0].lower()
+        address = match[0].lower().replace("\\_", "_")  # Markdown escapes underscores
         if _NO_MAILBOX.fullmatch(address) or _URL_LOGIN.search(sentence, max(0, match.start() - 80), match.start()):
             continue
         try:

@@ -12,6 +12,7 @@ PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n{BODY[::-1]}==\n-----END RSA PR
 VALUES = [
     ("email", "Write to {}.", "mara.o'neil+tax@mail.acme.co.uk"),
     ("email", "他的邮箱是{}，请查收。", "zhang_wei88@163.com"),
+    ("email", "Write to {}.", r"kim\_lee@acme.io"),
     ("email", "See **{}** or '...", "josé@correo.es"),
     ("email", "https://acme.io/reset?email={}&x=1", "li@acme.io"),
     ("phone", "Try {} after five.", "(415) 555-2671"),
