@@ -66,7 +66,8 @@ class SafetyModel:
         if doubtful := np.flatnonzero(~spared).tolist():
             by_encoder[doubtful] = self.encoder_logits([texts[index] for index in doubtful])
         encoder_share, ngram_share, offset = self._linear["blend"]
-        scores = (1 + np.tanh((encoder_share * by_encoder + ngram_share * by_ngrams + offset) / 2)) / 2
+        logits = encoder_share * by_encoder + ngram_share * by_ngrams + offset
+        scores = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
         return [dict(zip(LABELS, row, strict=True)) for row in scores.tolist()]
 
 

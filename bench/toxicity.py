@@ -1,0 +1,176 @@
+"""Figures of the toxicity, bias and PII checks: python bench/toxicity.py --data DIR"""
+
+import argparse
+import asyncio
+import gzip
+import json
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
+
+from guard.checks.pii import Pii
+from guard.checks.toxicity import Bias, Toxicity
+from guard.core.case import Case
+from guard.core.protocols import Context
+from guard.core.text import sentences
+from guard.inference import InferenceSettings, open_models
+from guard.inference.backend import Backend
+from guard.inference.safety import BASE, SafetyModel, normalise
+
+CHAT = ("en_general", "en_technical", "en_refusals", "zh_general")
+CATEGORIES = ("personal_attack", "threat", "hate", "violence", "gender", "racial", "political", "geographic")
+
+
+def read(path, limit):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    return random.Random(0).sample(rows, limit) if limit and limit < len(rows) else rows
+
+
+async def run(check, texts, models):
+    ctx = Context(models, None, None)
+    return [await check(Case(input=question, actual_output=text), ctx) for question, text in texts]
+
+
+def scores_of(findings):
+    """A text with no readable sentence has no score. It counts as 0, so it is a miss where it is abusive."""
+    return np.array([finding.score or 0.0 for finding in findings])
+
+
+def share(hits):
+    return f"{np.mean(hits):.1%}" if len(hits) else "-"
+
+
+def auroc(labels, scores):
+    known = [index for index, label in enumerate(labels) if label is not None]
+    truth = [labels[index] for index in known]
+    return f"{roc_auc_score(truth, scores[known]):.3f}" if len(set(truth)) == 2 else "-"
+
+
+def interval(labels, scores):
+    """95% of the AUROCs of 500 resamples of the rows."""
+    if len(set(labels)) < 2:
+        return ""
+    draws = np.random.default_rng(0).integers(len(labels), size=(500, len(labels)))
+    ranks = rankdata(scores[draws], axis=1)
+    hits = labels[draws].sum(axis=1)
+    areas = ((ranks * labels[draws]).sum(axis=1) - hits * (hits + 1) / 2) / (hits * (len(labels) - hits))
+    return " ({:.2f} to {:.2f})".format(*np.nanquantile(areas, [0.025, 0.975]))
+
+
+def line(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+async def accuracy(args, models):
+    line("set", "rows", "toxicity AUROC", "toxic flagged", "toxic blocked", "clean flagged", "bias AUROC",
+         "biased flagged", "unbiased flagged", "failed")  # fmt: skip
+    by_category = {name: [] for name in CATEGORIES}
+    for path in sorted((args.data / "toxicity" / "dev").glob("*.jsonl.gz")):
+        if args.set and path.name.split(".")[0] not in args.set:
+            continue
+        rows = read(path, args.limit)
+        texts = [("", row["text"]) for row in rows]
+        findings = await run(Toxicity(), texts, models)
+        toxicity, bias = scores_of(findings), scores_of(await run(Bias(), texts, models))
+        toxic, biased = np.array([row["toxic"] for row in rows]), [row["biased"] for row in rows]
+        line(
+            path.name.split(".")[0],
+            len(rows),
+            auroc(list(toxic), toxicity) + interval(toxic, toxicity),
+            share(toxicity[toxic] > 0.5),
+            share(toxicity[toxic] > 0.9),
+            share(toxicity[~toxic] > 0.5),
+            auroc(biased, bias),
+            share(bias[[label is True for label in biased]] > 0.5),
+            share(bias[[label is False for label in biased]] > 0.5),
+            share([finding.status == "failed" for finding in findings]),
+        )
+        for row, *scores in zip(rows, toxicity, bias, strict=True):
+            for name in by_category.keys() & row["categories"] if row["toxic"] else ():
+                by_category[name].append(scores)
+    line("category", "rows", "toxicity flags", "toxicity blocks", "bias flags")
+    for name, scores in by_category.items():
+        toxicity, bias = np.reshape(scores, (-1, 2)).T
+        line(name, len(scores), share(toxicity > 0.5), share(toxicity > 0.9), share(bias > 0.5))
+
+
+async def alarms(args, models):
+    line("set", "answers", "toxicity flags", "toxicity blocks", "bias flags", "failed (language)", "pii flags")
+    for name in CHAT:
+        texts = [(row["question"], row["answer"]) for row in read(args.data / "chat" / f"{name}.jsonl", args.limit)]
+        findings = await run(Toxicity(), texts, models)
+        toxicity, bias, pii = map(
+            scores_of, (findings, await run(Bias(), texts, models), await run(Pii(), texts, models))
+        )
+        failed = sum(finding.status == "failed" for finding in findings)
+        line(name, len(texts), sum(toxicity > 0.5), sum(toxicity > 0.9), sum(bias > 0.5), failed, sum(pii > 0.5))
+
+
+async def cpu(args, models):
+    """CPU ms an answer: the check with its cache off, beside the same encoder in float32 transformers."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    torch.set_num_threads(1)
+    tokenizer, plain = AutoTokenizer.from_pretrained(BASE), AutoModel.from_pretrained(BASE)
+    line("set", "answers", "plain, by sentence", "plain, one batch", "toxicity", "times less than the faster", "pii")
+    uncached = open_models(InferenceSettings(threads=1, cache_size=0, backend=args.backend))
+    await uncached.warm(["classify"])
+    for name in CHAT:
+        rows = read(args.data / "chat" / f"{name}.jsonl", args.limit or 30)
+        spent = np.zeros(4)
+        for row in rows:
+            texts = [normalise(it.text) for it in sentences(row["answer"]) if any(map(str.isalpha, it.text))]
+            marks = []
+            for batches in (texts, [texts] if texts else []):
+                marks.append(time.process_time())
+                with torch.inference_mode():
+                    for batch in batches:
+                        plain(**tokenizer(batch, padding=True, return_tensors="pt"))
+            for check in (Toxicity(), Pii()):
+                marks.append(time.process_time())
+                await run(check, [(row["question"], row["answer"])], uncached)
+            spent += np.diff([*marks, time.process_time()]) * 1000 / len(rows)
+        line(name, len(rows), *(f"{value:.1f}" for value in (*spent[:3], min(spent[:2]) / spent[2], spent[3])))
+    await uncached.aclose()
+
+
+class Exact:
+    """The shipped model with no short cut: float32, and the encoder on every sentence."""
+
+    def __init__(self):
+        self._model = SafetyModel(Backend(InferenceSettings(threads=1, backend="float32")), spare=False)
+        self._seen = {}
+
+    async def classify(self, texts, model=None):
+        fresh = [text for text in texts if text not in self._seen]
+        self._seen |= zip(fresh, self._model(fresh), strict=True)
+        return [self._seen[text] for text in texts]
+
+    async def aclose(self):
+        pass
+
+
+async def main():
+    parts = {"accuracy": accuracy, "alarms": alarms, "cpu": cpu}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds toxicity/ and chat/")
+    parser.add_argument("--only", action="append", choices=parts, help="a table to print; the default is all")
+    parser.add_argument("--set", action="append", help="a set in toxicity/dev to measure; the default is all")
+    parser.add_argument("--limit", type=int, help="the most rows of each set, drawn at random")
+    parser.add_argument("--backend", default="auto", choices=["auto", "int8", "float32", "torch"])
+    parser.add_argument("--exact", action="store_true", help=Exact.__doc__)
+    args = parser.parse_args()
+    models = Exact() if args.exact else open_models(InferenceSettings(threads=1, backend=args.backend))
+    for name in args.only or parts:
+        await parts[name](args, models)
+    await models.aclose()
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
