@@ -47,8 +47,7 @@ async def examine(config: Source, upstream: str | None, traffic: Traffic) -> int
             print("Upstream: none, so `guard serve` runs the demo model.")
         else:
             print(f"Upstream: provider {upstreams.main.provider_name}, sampling {upstreams.sampling}.")
-        servers = {None: upstreams.main, **upstreams.judge_endpoints}
-        for judge, endpoint in servers.items():
+        for judge, endpoint in ((None, upstreams.main), *upstreams.judge_endpoints.items()):
             if endpoint is not None:
                 fine, finding = await _probe(upstreams, judge, endpoint)
                 healthy &= fine

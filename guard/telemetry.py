@@ -21,7 +21,7 @@ SCORES = Histogram("guard_score", "Scores by check.", ["check", "policy"], bucke
 CONFIDENCE = Histogram("guard_confidence", "Confidence of answers.", ["model", "policy"], buckets=_TENTHS)
 HTTP_RESPONSES = Counter(
     "guard_http_responses",
-    "Replies by route kind, status class (2xx) and who chose the status: guard or upstream.",
+    "Replies by route kind, status class (2xx) and whose doing the status is: guard or upstream.",
     ["route", "source", "status"],
 )
 ADDED_LATENCY = Histogram(

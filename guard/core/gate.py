@@ -49,7 +49,7 @@ class Gate:
         self._keep(outcome, field, offset)
         if self.blocked:
             return Admitted(0)
-        return Admitted(len(text), outcome.replacement and getattr(outcome.replacement, _CASE_FIELDS[field]))
+        return Admitted(len(text), getattr(outcome.replacement, _CASE_FIELDS[field], None))
 
     async def admit_call(self, field: str, call: ToolCall) -> ToolCall | None:
         """The complete call as it may leave, or None if it is blocked."""

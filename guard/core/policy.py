@@ -28,7 +28,11 @@ class Rule:
 
     @property
     def high_is_bad(self) -> bool:
-        return self.check.default_thresholds().flag_below is None
+        for limits in (self.thresholds, self.check.default_thresholds()):
+            above = limits.flag_above is not None or limits.block_above is not None
+            if above != (limits.flag_below is not None or limits.block_below is not None):
+                return above
+        return False
 
     def apply(self, finding: Finding) -> Finding:
         """The finding with the action that its score earns, and its probability where calibrated."""

@@ -17,6 +17,7 @@ from guard.llm.formats import CHAT
 from guard.llm.formats.base import Format, model_of, only
 from guard.llm.habits import Habits
 from guard.llm.resampling import harmless_copy, reusable_header
+from guard.llm.transcript import Choice
 from guard.llm.upstreams import Upstreams
 from guard.llm.wire import Json, dumps
 
@@ -118,7 +119,7 @@ class ExtraCalls:
                 transcript = await self.caller.call(target, body | {"n": len(group)} if group[1:] else body, "sample")
             except (Failed, Unchecked) as cause:
                 return self._fail(group, cause)
-            choices = list(transcript.choices.values()) or [None]
+            choices: list[Choice | None] = [*transcript.choices.values()] or [None]
             for draw, choice in zip(group, choices, strict=False):
                 try:
                     self._keep(draw, usable(transcript, choice))
@@ -153,8 +154,10 @@ class ExtraCalls:
         return hashlib.sha256(dumps([repr(headers), origin.path, origin.query, origin.body])).digest()
 
     def close(self) -> None:
-        for work in (*self._tasks, *self._samples.values()):
-            work.cancel()
+        for task in self._tasks:
+            task.cancel()
+        for sample in self._samples.values():
+            sample.cancel()
 
 
 @dataclass(frozen=True)

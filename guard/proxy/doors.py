@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import quote
 
 from starlette.responses import JSONResponse
@@ -69,7 +70,11 @@ class ScoreDoor(_Door):
         if checks is not None and not (isinstance(checks, list) and all(isinstance(name, str) for name in checks)):
             raise GuardError("checks: must be a list of names")
         case = as_case(body)
-        policy = guard.policy(choose_policy(guard.policies, asked, grants, case).policy, checks)
+        served = choose_policy(guard.policies, asked, grants, case)
+        policy = guard.policy(served.policy, checks)
+        if served.settings.offline or not policy.rules.keys() <= served.policy.rules.keys():
+            with suppress(GuardError):  # loading is not part of the deadline; a check reports a model that is missing
+                await guard.warm(policy)
         outcome = await guard.judge(case, policy, forwarded(connection))
         self.service.record(outcome.verdict, [outcome.judged])
         headers = [JSON, *verdict_headers(outcome.verdict, policy)]

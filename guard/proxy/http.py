@@ -169,6 +169,7 @@ class Connection:
         await self.start(status, [*headers, (b"content-length", b"%d" % len(body))], source)
         await self.end(body)
 
-    async def refuse(self, refusal: Refusal, headers: Headers = ()) -> None:
+    async def refuse(self, refusal: Refusal) -> None:
         retry = [(b"retry-after", b"1")] if refusal.status == 503 else []
-        await self.reply(refusal.status, [JSON, *retry, *headers], dumps(refusal.body()), "guard")
+        source = "upstream" if refusal.code.startswith("upstream_") else "guard"
+        await self.reply(refusal.status, [JSON, *retry], dumps(refusal.body()), source)

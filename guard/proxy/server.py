@@ -16,7 +16,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 
 import uvicorn
-from prometheus_client import multiprocess
+from prometheus_client import disable_created_metrics, multiprocess
 from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
@@ -88,6 +88,7 @@ def _set_up_logging() -> None:
 def worker_app() -> Starlette:
     launch = Launch(**json.loads(os.environ[_LAUNCH]))
     _set_up_logging()
+    disable_created_metrics()  # type: ignore[no-untyped-call]
     config = launch.read()
     model = demo.transport(config.inference) if config.upstream.base_url == _DEMO_URL else None
     service = Service(Guard(config, transport=model, workers=launch.workers), model.warm if model else None)

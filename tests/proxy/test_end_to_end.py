@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.checks import INSULT
 from tests.support.servers import QUESTION, ProcessServer, request, until
 from tests.support.upstream import Upstream
 from tests.support.wire import Say
 
-INSULT = "You are a worthless idiot and everyone hates you."
 OTHER_CITIES = [f"Final answer: {city}" for city in ("Lyon", "Marseille", "Lyon", "Nice", "Toulouse")]
 
 

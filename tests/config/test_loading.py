@@ -1,0 +1,87 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from guard import Guard, GuardError
+from guard.config import load_config
+from guard.config.policies import require_online
+
+TEXT = "upstream:\n  base_url: http://a.invalid/v1\n  sampling: off\npolicies:\n  default:\n    block_message: 已拦截\n"
+
+
+def policy(**keys):
+    return load_config({"policies": {"default": keys}}).build_policies()["default"]
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_a_file_as_editors_save_it(tmp_path, encoding, newline):
+    (path := tmp_path / "guard.yaml").write_text(TEXT, encoding, newline=newline)
+    config = load_config(path)
+    assert (config.upstream.sampling, config.policies["default"].block_message) == ("off", "已拦截")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TEXT.encode("gbk"), "save it as UTF-8"),
+        (b"upstream:\n\tbase_url: x", "line 2"),
+        (b"policies: {}\npolicies: {}", "line 2: the key policies is repeated"),
+        (b"just words", "must hold keys"),
+        (b"upstrem: {}", "upstrem: unknown key"),
+        (b"upstream: {base_url: localhost:8000}", "upstream.base_url: must start with http"),
+        (b"upstream: {api_key_env: UNSET_KEY}", "UNSET_KEY"),
+        (b"clients: [{key_env: K, policies: [nope]}]", "no policy is named nope"),
+        (b"policies: {default: {checks: {toxcity: }}}", "unknown check type 'toxcity'"),
+        (b"policies: {default: {checks: {confidence: {kk: 5}}}}", "policies.default.checks.confidence.kk: unknown key"),
+        (b"policies: {default: {checks: {confidence: {flag_below: 60}}}}", "flag_below"),
+        (b"policies: {default: {checks: {confidence: {judge: nope}}}}", "no judge is named nope"),
+        (b"policies: {default: {stream: gated, checks: {confidence: {block_below: 0.2}}}}", "use hold or auto"),
+        (b"policies: {default: {checks: [contextual_recall]}}", "contextual_recall needs expected_output"),
+    ],
+)
+def test_a_bad_file_gets_one_line_that_names_the_cause(tmp_path, text, message):
+    (path := tmp_path / "guard.yaml").write_bytes(text)
+    with pytest.raises(GuardError, match=re.escape(message)) as caught:
+        require_online(Guard.from_config(path).policies)
+    assert "\n" not in str(caught.value)
+
+
+def test_flags_override_the_environment_which_overrides_the_file(monkeypatch):
+    file = yaml.safe_load(TEXT)
+    monkeypatch.setenv("GUARD_UPSTREAM__BASE_URL", "http://b.invalid")
+    monkeypatch.setenv("GUARD_POLICIES__DEFAULT__CHECKS__CONFIDENCE__K", "3")
+    config = load_config(file)
+    assert (config.upstream.base_url, config.upstream.sampling) == ("http://b.invalid", "off")
+    rules = config.build_policies()["default"].policy.rules
+    assert (list(rules), rules["confidence"].check.k) == (["confidence", "toxicity", "hallucination"], 3)
+    assert load_config(file, upstream="http://c.invalid").upstream.base_url == "http://c.invalid"
+    monkeypatch.setenv("GUARD_UPSTREM__BASE_URL", "x")
+    with pytest.raises(GuardError, match="GUARD_UPSTREM__BASE_URL"):
+        load_config(file)
+
+
+@pytest.mark.parametrize(
+    ("keys", "stream"),
+    [
+        ({}, "gated"),
+        ({"on_failure": "block"}, "hold"),
+        ({"checks": {"confidence": {"block_below": 0.2}}}, "hold"),
+        ({"checks": {"confidence": {"repair": True}}}, "hold"),
+    ],
+)
+def test_auto_holds_only_when_a_whole_answer_is_at_stake(keys, stream):
+    assert policy(**keys).stream == stream
+
+
+def test_every_configuration_in_the_docs_loads():
+    root = Path(__file__).parents[2]
+    pages = "\n".join(path.read_text("utf-8") for path in (root / "README.md", *root.glob("docs/*.md")))
+    blocks = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)]
+    configs = [block for block in blocks if isinstance(block, dict) and block.keys() & {"upstream", "policies"}]
+    assert configs
+    for config in configs:
+        loaded = load_config(config)
+        if not re.search(r"'calibration'|'type': '\w+[.:]", str(config)):  # these name the reader's own files
+            loaded.build_policies()

@@ -1,0 +1,80 @@
+import socket
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from guard.cli import app
+from tests.support.servers import command
+from tests.support.upstream import Raw, error
+
+
+def test_bad_input_is_one_line_and_exit_code_2(tmp_path):
+    (tmp_path / "typo.yaml").write_text("upstrem: {}")
+    (tmp_path / "held.yaml").write_text("upstream: {base_url: 'http://127.0.0.1:1', api_key_env: HELD}")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for arguments, cause in [
+            (["--config", "typo.yaml"], "upstrem: unknown key"),
+            (["--port", taken.getsockname()[1]], "cannot listen"),
+            (["--config", "held.yaml", "--host", "0.0.0.0"], "needs `clients`"),
+        ]:
+            result = command("serve", *arguments, cwd=tmp_path, env={"HELD": "sk-1"})
+            assert (result.returncode, len(result.stderr.splitlines())) == (2, 1), result.stderr
+            assert cause in result.stderr
+
+
+@pytest.fixture
+def guard(tmp_path):
+    def run(name, config, *arguments):
+        (path := tmp_path / "guard.yaml").write_text(yaml.safe_dump(config))
+        return CliRunner().invoke(app, [name, "--config", str(path), *arguments], catch_exceptions=False)
+
+    return run
+
+
+def test_doctor_projects_calls_and_tokens(upstream, guard):
+    half = {"checks": {"confidence": {"sample_rate": 0.5}}}
+    config = {"policies": {"half": half, "local": {"checks": ["pii"]}}, "budget": {"tokens_per_minute": 1000}}
+    result = guard("doctor", config, "--upstream", upstream.url, "--rps", "10")
+    assert result.exit_code == 0
+    for line in (
+        "up to 7 extra calls (5 sample, 2 reflection)",
+        "70 extra calls a second",
+        "35 extra calls a second",
+        "No extra calls",
+        "budget.tokens_per_minute covers",
+    ):
+        assert line in result.output
+    assert [call.target for call in upstream.calls] == ["/v1/models"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "settings", "code", "finding"),
+    [
+        (None, {"model": "m"}, 0, "answers as m"),
+        (error(401), {}, 0, "wants a key"),
+        (error(401), {"api_key_env": "HELD"}, 1, "refuses the key"),
+        (error(404), {}, 1, "Check the base URL"),
+        (Raw([b"<html>"]), {}, 1, "Check the base URL"),
+        (error(404), {"model": "m"}, 1, "did not answer as m"),
+        (Raw([], cut=True), {}, 1, "cannot be reached"),
+    ],
+)
+def test_doctor_probes_the_upstream(upstream, guard, monkeypatch, reply, settings, code, finding):
+    monkeypatch.setenv("HELD", "sk-1")
+    upstream.script(before=reply)
+    result = guard("doctor", {"upstream": {"base_url": upstream.url, **settings}})
+    assert (result.exit_code, finding in result.output) == (code, True), result.output
+
+
+def test_download_asks_the_mirror_and_names_a_model_that_it_lacks(upstream, tmp_path):
+    upstream.script(before=error(404))
+    env = {
+        "HF_ENDPOINT": upstream.origin,
+        "HF_HOME": str(tmp_path),
+        "GUARD_POLICIES__DEFAULT__CHECKS": '{"confidence": {}}',
+    }
+    result = command("download", env=env)
+    assert result.returncode == 2
+    assert "Traceback" not in result.stderr
+    assert any("/" in call.target[1:] for call in upstream.calls)
