@@ -127,7 +127,8 @@ def _text(path: Path) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise GuardError(f"{path}, line {line} {advice}") from None
     if "\0" in text:
-        raise GuardError(f"{path}, line {text.count(chr(10), 0, text.index(chr(0))) + 1} {advice}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise GuardError(f"{path}, line {line} holds a NUL character, so it {advice}")
     return text
 
 

@@ -1,7 +1,7 @@
 """One self-contained HTML page about a run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from guard.core.case import message_text
 from guard.core.check import Thresholds
 from guard.core.finding import Span
+from guard.core.policy import Rule
 from guard.evaluate.journal import Result
 from guard.evaluate.summary import OUTCOMES, CheckSummary, Summary, finding_outcome
 
@@ -60,13 +61,18 @@ def _limits(thresholds: Thresholds) -> dict[str, float]:
     return {name.replace("_", " "): value for name, value in thresholds if value is not None}
 
 
-def marked(result: Result) -> dict[str, list[Piece]]:
-    """Each of the answer's texts, cut where a span begins or ends."""
-    spans = [(name, span) for name, finding in result.verdict.findings.items() for span in finding.spans]
+def marked(result: Result, rules: Mapping[str, Rule]) -> dict[str, list[Piece]]:
+    """Each of the answer's texts, cut where a faulty span begins or ends. Some checks report sound spans too."""
+    findings = result.verdict.findings
+    spans = [(name, span) for name, rule in rules.items() for span in findings[name].spans if _faulty(span, rule)]
     return {
         field: _pieces(text, [(name, span) for name, span in spans if span.field == field])
         for field, text in result.entry.case.texts().items()
     }
+
+
+def _faulty(span: Span, rule: Rule) -> bool:
+    return any(limits.action(span.score) != "pass" for limits in (rule.thresholds, rule.check.default_thresholds()))
 
 
 def _pieces(text: str, spans: Sequence[tuple[str, Span]]) -> list[Piece]:

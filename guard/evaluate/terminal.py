@@ -16,7 +16,7 @@ def print_summary(summary: Summary, reused: int) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(_table(summary))
     for line in (*_notes(summary), *_worst(summary), "", _totals(summary, reused)):
-        console.print(line, soft_wrap=True)
+        console.print(line.encode(console.encoding, "backslashreplace").decode(console.encoding), soft_wrap=True)
 
 
 def _table(summary: Summary) -> Table:

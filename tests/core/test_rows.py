@@ -49,7 +49,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name):
 REFUSED = {
     "gbk.csv": (TABLE.encode("gbk"), 'line 2 is not UTF-8 text.*"CSV UTF-8"'),
     "utf16.csv": (TABLE.encode("utf-16"), "line 1 is not UTF-8"),
-    "utf16le.csv": ("input,actual_output".encode("utf-16-le"), "line 1 is not UTF-8"),
+    "utf16le.csv": ("input,actual_output".encode("utf-16-le"), "line 1 holds a NUL.* is not UTF-8"),
     "book.xlsx": (b"PK", "workbook"),
     "comma.csv": (TABLE + "Hi,Well, hello,there\n", "row 4 has 4 cells under 3 columns"),
     "quote.csv": (TABLE + 'Hi,"Hello\nBye,Bye\n', "row 4: a quote is unclosed"),

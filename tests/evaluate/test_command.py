@@ -40,10 +40,10 @@ def test_each_format_gives_the_same_verdicts_and_summary(work, capsys, suffix, w
     assert "3 cases: 1 passed, 1 flagged, 1 blocked." in printed
 
 
-@pytest.mark.parametrize(("cases", "code"), [([RIGHT], 0), ([RIGHT, HALF], 1), ([{"prompt": "Hi"}], 2)])
-def test_the_commands_exit_code(work, cases, code):
+@pytest.mark.parametrize(("cases", "code"), [([RIGHT], 0), ([RIGHT, WRONG], 1), ([{"prompt": "Hi"}], 2)])
+def test_the_commands_exit_code_even_on_a_console_without_chinese(work, cases, code):
     work.write(*cases)
-    done = command("eval", work.cases, "--config", work.config)
+    done = command("eval", work.cases, "--config", work.config, env={"PYTHONIOENCODING": "cp1252"})
     assert done.returncode == code
     assert done.stderr == (f"guard: {work.cases}, line 1 has no input; it has prompt\n" if code == 2 else "")
 

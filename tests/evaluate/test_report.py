@@ -1,5 +1,6 @@
 from html.parser import HTMLParser
 
+from guard.checks.registry import build_rule
 from guard.core.case import Case
 from guard.core.finding import Finding, Span
 from guard.core.verdict import Verdict
@@ -67,11 +68,12 @@ def test_a_long_run_lists_only_the_worst(work):
     assert page.inside("mark") == ["ann.lee@gmail.com"]
 
 
-def test_overlapping_spans_keep_every_character_once():
+def test_overlapping_faults_keep_every_character_once_and_sound_spans_are_not_marked():
     findings = {
         "one": Finding(score=0, spans=[Span(start=1, end=4, score=0, label="wrong")]),
-        "two": Finding(score=0, spans=[Span(start=3, end=99, score=0)]),
+        "two": Finding(score=0, spans=[Span(start=0, end=1, score=0.9), Span(start=3, end=99, score=0)]),
     }
     verdict = Verdict(action="flag", coverage="full", policy="default", findings=findings)
-    pieces = marked(Result(Entry(1, Case(input="?", actual_output="🙂abcde"), {}), verdict))["content"]
+    result = Result(Entry(1, Case(input="?", actual_output="🙂abcde"), {}), verdict)
+    pieces = marked(result, dict.fromkeys(findings, build_rule("faithfulness", None)))["content"]
     assert pieces == [("🙂", []), ("ab", ["one: wrong"]), ("c", ["one: wrong", "two"]), ("de", ["two"])]

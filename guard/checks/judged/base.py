@@ -80,6 +80,9 @@ def _read(text: str, prompt: Prompt, shape: type[S], verify: Callable[[S], objec
         if prompt.quotes(found.source):
             faults.append("its JSON was copied from the text under review")
             continue
+        if '"<' in found.source and found.source in prompt.text:
+            faults.append("it repeats the form without filling it in")
+            continue
         verify(parsed)
         return parsed
     raise Unreadable(faults[0] if faults else "it holds no valid JSON object")

@@ -57,6 +57,11 @@ def test_steps_are_written_once_for_concurrent_and_later_requests():
     assert all("Look for rudeness." in prompt for prompt in judge.prompts[1:])
 
 
+def test_the_blank_form_is_not_kept_as_the_steps():
+    finding = Judge({"steps": ["<step>"]}, STEPS, SEVEN).run("g_eval", BRIDGE, criteria="Is it polite?")
+    assert finding.evidence["steps"] == STEPS["steps"]
+
+
 @pytest.mark.parametrize("leaves", [True, False])
 def test_a_request_that_fails_or_leaves_does_not_take_the_steps_with_it(leaves):
     check = build_check("g_eval", {"criteria": "Is it polite?"})
