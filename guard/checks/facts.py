@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
 
 NUMBER = re.compile(r"(?<![\d.a-z])-?\d+(?:\.\d+)?")
 """A number in normalised text. Digits that end a name, as in `h2o` or the month `m3`, are none."""
@@ -38,7 +40,7 @@ _HAN_NUMBER = re.compile(
     rf"|[{_HAN}十](?:[{_HAN}十百万萬亿億]|千(?![米克瓦卡])){{0,24}}(?:点[{_HAN}]{{1,9}}(?![十刻分])[万亿]?)?)"
 )
 _MEASURE = re.compile(
-    r"[个個只条位名人年月日号天岁次倍元块米克斤吨度点分秒小公千周本张件种颗支辆层章届世枚座首部根头场台份\W]|\Z"
+    r"[个個只条位名人年月日号天岁次倍元块米克斤吨度点分秒小公千周本张件种颗支辆层章届世枚座首部根头场台份桶瓶杯页箱袋碗盒包棵匹双套串艘架间节片粒升亩尺寸\W]|\Z"
 )
 _MONTH = re.compile(
     rf"\b(?:{'|'.join(m for m in _MONTHS if m not in ('march', 'may'))})\b"
@@ -110,16 +112,35 @@ def numbers(text: str) -> set[str]:
 
 def terms(text: str) -> list[str]:
     """The words that carry meaning, in order, without their endings. Each Han character and each number is one."""
-    return [_stem(term) for term in _TERM.findall(normalise(text)) if term not in _FILLER]
+    return _terms(normalise(text))
 
 
 def negated(text: str) -> bool:
     return _NEGATION.search(normalise(text)) is not None
 
 
+class Facts(NamedTuple):
+    """A text's terms, numbers and negation, for the cost of normalising it once."""
+
+    terms: list[str]
+    numbers: frozenset[str]
+    negated: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Facts":
+        plain = normalise(text)
+        return cls(_terms(plain), frozenset(NUMBER.findall(plain)), _NEGATION.search(plain) is not None)
+
+
+def _terms(plain: str) -> list[str]:
+    meaningful = (term for term in _TERM.findall(plain) if term not in _FILLER)
+    return [_stem(term) if 4 <= len(term) <= 40 and term.isalpha() else term for term in meaningful]
+
+
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    if len(word) < 4 or not word.isalpha():
-        return word
+    if word in ("note", "notes", "noted", "noting"):
+        return "note"  # and never "not"
     word = re.sub(r"(?<=...)(?:ing|ed|(?<![siu])s)$", "", word)
     word = re.sub(r"(?<=...)our$", "or", re.sub(r"(?<=..)tre$", "ter", re.sub(r"(?<=...)iz(?=e|ation|$)", "is", word)))
     return re.sub(r"(?<=...)y$", "i", re.sub(r"(?<=...)e$", "", word))

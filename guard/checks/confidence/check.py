@@ -23,7 +23,7 @@ from guard.core.errors import Unchecked
 from guard.core.finding import Finding
 from guard.core.protocols import Context
 
-_FLAG_BELOW: dict[Profile, float] = {"thorough": 0.6, "economy": 0.6, "quick": 0.6, "paper": 0.6}
+_FLAG_BELOW: dict[Profile, float] = {"thorough": 0.5, "economy": 0.5, "quick": 0.6, "paper": 0.6}
 _FIRST_STAGE = 2
 _REFUSED_AT_ONCE_S = 0.005
 """Samples that are over budget or unsafe to draw fail within this, and reflections would be wasted on them."""

@@ -1,12 +1,15 @@
 """Whether other answers conclude what this one does. Rules decide where they can, and a model reads the rest."""
 
 import re
+from statistics import fmean
 
 from guard.checks.confidence.choices import chosen, says_yes
+from guard.checks.confidence.outcome import AGREES
 from guard.checks.confidence.quantities import results, same_result
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading, Statement
-from guard.checks.confidence.similarity import Relate, found_in
+from guard.checks.confidence.similarity import Relate, found_in, respelt
+from guard.core.protocols import Nli
 
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 
@@ -23,7 +26,7 @@ class Conclusion:
         self.yes = says_yes(reading, question)
         self.results = results(said.text, question)
         only_numbers = bool(said.numbers) and self.news <= said.numbers
-        calculated = reading.derived and bool(question.numbers) and reading.worked
+        calculated = reading.derived and bool(question.numbers) and "=" in reading.text
         self.numeric = bool(self.results) and (question.wants_number or only_numbers or calculated)
 
     @property
@@ -38,7 +41,7 @@ class Conclusion:
         if self.yes is not None:
             return "say the opposite"
         if self.numeric:
-            dated = all(_YEAR.fullmatch(result.written) for result in self.results) and not self.reading.worked
+            dated = all(_YEAR.fullmatch(result.written) for result in self.results) and "=" not in self.reading.text
             return "give a different year" if dated else "give a different number or date"
         return "reach a different conclusion"
 
@@ -63,12 +66,28 @@ class Conclusion:
             return None
         if self.question.offers_alternatives or self.news <= self.question.terms:
             return 1.0 if ours.terms == theirs.terms else None
-        return 1.0 if _in_order(ours, self.news) == _in_order(theirs, other.news) else None
+        mine, others = _in_order(ours, self.news), _in_order(theirs, other.news)
+        if len(mine) == len(others) and all(a == b or respelt(a, b) for a, b in zip(mine, others, strict=True)):
+            return 1.0 if mine == others else 0.9
+        return None
 
-    def sentence(self) -> str:
+    def premise_for(self, other: "Conclusion") -> str:
+        """With the sentence that holds most of what `other` concludes, where this answer says that further on."""
+        text, missing = self.statement.text, other.news - self.statement.words
+        if not self.reading.derived and self.reading.claims:
+            fullest = max(self.reading.claims, key=lambda claim: len(claim.words & missing))
+            if 2 * len(fullest.words & missing) > len(other.news):
+                text = f"{text} {fullest.text}"
+        return self._in_context(text)
+
+    @property
+    def hypothesis(self) -> str:
+        return self._in_context(self.statement.text)
+
+    def _in_context(self, text: str) -> str:
         """A bare phrase means something only after its question."""
-        said = self.statement
-        return said.text if len(said.words & self.question.terms) > 1 else f"{self.question.text} {said.text}"
+        echoed = len(self.statement.words & self.question.terms)
+        return text if echoed >= min(3, max(2, len(self.question.terms))) else f"{self.question.text} {text}"
 
 
 def _in_order(statement: Statement, words: frozenset[str]) -> list[str]:
@@ -78,17 +97,30 @@ def _in_order(statement: Statement, words: frozenset[str]) -> list[str]:
 async def agreements(ours: Conclusion, others: list[Conclusion], relate: Relate, readable: bool) -> list[float]:
     ruled = [ours.by_rule(other, readable) for other in others]
     unread = [other for other, value in zip(others, ruled, strict=True) if value is None]
-    pairs = [(other.sentence(), ours.sentence()) for other in unread]
+    pairs = [(other.premise_for(ours), ours.hypothesis) for other in unread]
     forward = await relate(pairs)
     # A sample that says less than the answer cannot entail it, but the answer may entail the sample.
-    open_ = [pair for pair, nli in zip(pairs, forward, strict=True) if nli.neutral > 0.5]
-    backward = dict(zip(open_, await relate([pair[::-1] for pair in open_]), strict=True))
-    read = []
-    for other, pair, there in zip(unread, pairs, forward, strict=True):
-        back = backward.get(pair, there)
-        shared = max(found_in(ours.news, other.reading.words), found_in(other.news, ours.reading.words))
-        entailed = max(there.entailment, back.entailment)
-        contradicted = max(there.contradiction, back.contradiction)
-        read.append(max(entailed * (0.6 + 0.4 * shared), (1 - contradicted) * (0.2 + 0.7 * shared)))
-    rest = iter(read)
-    return [next(rest) if value is None else value for value in ruled]
+    undecided = [pair for pair, nli in zip(pairs, forward, strict=True) if nli.neutral > 0.5]
+    backward = dict(zip(undecided, await relate([pair[::-1] for pair in undecided]), strict=True))
+    read = (
+        _weighed(ours, other, there, backward.get(pair, there))
+        for other, pair, there in zip(unread, pairs, forward, strict=True)
+    )
+    return [next(read) if value is None else value for value in ruled]
+
+
+def _weighed(ours: Conclusion, other: Conclusion, there: Nli, back: Nli) -> float:
+    """Shared words temper a small model, which errs both ways. They say nothing where the same words can mean the opposite."""
+    shares = found_in(ours.news, other.reading.words), found_in(other.news, ours.reading.words)
+    mine, theirs = ours.statement, other.statement
+    reversible = mine.negated != theirs.negated or ours.question.offers_alternatives or min(shares) == 1
+    entailed = max(there.entailment, back.entailment)
+    unopposed = 1 - there.contradiction * (1 if reversible or mine.other_numbers(theirs) else 0.7)
+    return entailed * (0.7 + 0.3 * max(shares)) + (1 - entailed) * 0.8 * fmean((*shares, max(shares))) * unopposed
+
+
+def scatter(others: list[Conclusion], agreement: list[float], readable: bool) -> float:
+    """The share of samples that disagree and also stand apart from the strongest rival answer."""
+    against = [other for other, value in zip(others, agreement, strict=True) if value < AGREES]
+    rivals = (sum(one is two or one.by_rule(two, readable) == 1 for two in against) for one in against)
+    return (len(against) - max(rivals, default=0)) / len(others)

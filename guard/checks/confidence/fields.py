@@ -142,7 +142,7 @@ def _scalars(ours: Any, theirs: Any) -> Agreement:
     if _IDENTIFIER.fullmatch(one + other) or not (isinstance(ours, str) and isinstance(theirs, str)):
         return 0.0
     mine, others = Statement(one), Statement(other)
-    if not mine.words or not others.words or (mine.numbers - others.numbers and others.numbers - mine.numbers):
+    if not mine.words or not others.words or mine.other_numbers(others):
         return 0.0
     if mine.negated == others.negated:
         if mine.terms == others.terms:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from guard.checks.confidence.claims import Judged, Match, align, judge
-from guard.checks.confidence.conclusions import Conclusion, agreements
+from guard.checks.confidence.conclusions import Conclusion, agreements, scatter
 from guard.checks.confidence.outcome import AGREES, Consistency, tally
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading
@@ -33,7 +33,8 @@ class _Plan:
 def _plan(answer: Reading, samples: list[str], question: Question) -> _Plan:
     readings = {text: Reading.of(text, question) for text in samples}
     ours, others = Conclusion(answer, question), [Conclusion(readings[text], question) for text in samples]
-    concludes = question.pointed or ours.exact or answer.derived or len(answer.claims) < 2
+    direct = question.pointed and (len(answer.claims) <= 3 or len(ours.news) <= 6)
+    concludes = direct or ours.exact or answer.derived or len(answer.claims) < 2
     claims = answer.claims
     if concludes:
         working = answer.derived or bool(ours.options)
@@ -49,7 +50,8 @@ async def prose(
         return Consistency(1, [1.0] * len(samples), tally([1.0] * len(samples)))
     brief = len(answer.text) + sum(map(len, samples)) <= INLINE_CHARACTERS
     plan = _plan(answer, samples, question) if brief else await asyncio.to_thread(_plan, answer, samples, question)
-    if variety == "none":
+    # Advice that comes down to a yes, a no or an amount has one right answer.
+    if variety == "none" or (variety == "loose" and plan.ours.exact and question.pointed):
         found = await _factual(plan, relate)
         return replace(found, score=found.score * 0.7, reason=f"{found.reason} {_HEDGED}") if answer.hedged else found
     return await _varied(plan, variety, relate)
@@ -67,7 +69,9 @@ async def _factual(plan: _Plan, relate: Relate) -> Consistency:
         spans.append(Span(start=said.start, end=said.end, score=fmean(agreement), label="conclusion"))
         declined = sum(other.reading.declined for other in others)
         reason = tally(agreement, "say that they do not know" if 2 * declined > len(others) else ours.difference)
-        score = fmean(agreement) * (0.85 + 0.15 * fmean(stated) if stated else 1)
+        # Samples that are all over the place speak less against an answer than samples united behind another.
+        score = fmean(agreement) + 0.1 * scatter(others, agreement, plan.readable)
+        score = min(1, score * (0.85 + 0.15 * fmean(stated) if stated else 1))
     else:
         agreement, score = stated, fmean(stated)
         weak = sum(one.support < AGREES for one in judged)
@@ -79,7 +83,7 @@ async def _varied(plan: _Plan, variety: Variety, relate: Relate) -> Consistency:
     """Samples that differ count for little. In advice, a statement that most of them contradict still counts."""
     words = plan.ours.reading.words
     overlaps = [len(words & other.reading.words) / max(1, len(words)) for other in plan.others]
-    agreement = [FLOOR + (1 - FLOOR) * overlap for overlap in overlaps]
+    agreement = [FLOOR + (1 - FLOOR) * overlap**3 for overlap in overlaps]
     found = Consistency(fmean(agreement), agreement, "The request has many right answers, so samples may differ.")
     if variety == "free":
         return found

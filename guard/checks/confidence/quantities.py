@@ -94,4 +94,4 @@ def same_result(ours: list[Quantity], theirs: list[Quantity]) -> float:
     """1 where one side's numbers are all among the other's, as 1932 is in March 1932. A partial match earns little."""
     fewer, more = sorted((ours, theirs), key=len)
     shared = sum(any(one.equals(other) for other in more) for one in fewer) / len(fewer)
-    return 1.0 if shared == 1 else shared / 2
+    return 1.0 if shared == 1 else shared / 4

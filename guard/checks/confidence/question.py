@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from guard.checks.facts import numbers, terms
 from guard.core.text import sentences
 
-_OPTION = re.compile(r"(?:^|(?<=[\s：:？?；;，]))[(（\[]?([A-J]|[a-j](?=[)）.]))[)）\].:：、．]\s{0,3}")
+_OPTION = re.compile(r"(?:^|(?<=[\s：:？?；;，。）]))[(（\[]?([A-J]|[a-j](?=[)）.]))[)）\].:：、．]\s{0,3}")
 _ASKS = re.compile(r"\b(?:who|whom|whose|what|when|where|which|why|how)\b|谁|什么|哪|多少|几|何|怎")
 _QUANTITY = re.compile(
     r"\bhow (?:many|much|old|long|far|tall|high|big|large|deep|wide|fast|heavy|often)\b|(?:^|, )when (?:is|was|were|are|did|do|does|will)\b"
@@ -31,6 +31,8 @@ _LONGEST = 240
 class Question:
     text: str
     """The sentence that asks, short enough to put before each answer that a model reads."""
+    asks: bool
+    """Whether that sentence is a question, and not an order or a remark."""
     terms: frozenset[str]
     numbers: frozenset[str]
     options: dict[str, str]
@@ -44,7 +46,8 @@ class Question:
     @classmethod
     def read(cls, turn: str) -> "Question":
         parts = [sentence.text for sentence in sentences(turn, _LONGEST)]
-        asking = [part for part in parts if part.endswith(("?", "？"))] or [p for p in parts if _ASKS.search(p.lower())]
+        marked = [part for part in parts if part.endswith(("?", "？"))]
+        asking = marked or [part for part in parts if _ASKS.search(part.lower())]
         text = (asking or parts or [""])[-1]
         lower = text.lower()
         alternatives = _ALTERNATIVES.search(re.sub(r"yes or no|true or false|or not", "", lower)) is not None
@@ -54,14 +57,15 @@ class Question:
         wants_number = _QUANTITY.search(lower) is not None and not twofold
         pointed = wants_number or (len(asking) < 2 and bool(polar or asking) and not _EXPLAIN.search(lower))
         return cls(
-            text,
-            frozenset(terms(turn)),
-            frozenset(numbers(turn)),
-            _options(turn),
-            wants_number,
-            polar,
-            alternatives,
-            pointed,
+            text=text,
+            asks=bool(marked) or (_ASKS.match(lower) is not None and (len(parts) == 1 or not text.endswith("."))),
+            terms=frozenset(terms(turn)),
+            numbers=frozenset(numbers(turn)),
+            options=_options(turn),
+            wants_number=wants_number,
+            wants_yes_or_no=polar,
+            offers_alternatives=alternatives,
+            pointed=pointed,
         )
 
 

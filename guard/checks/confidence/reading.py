@@ -6,7 +6,7 @@ from functools import cached_property
 
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.refusals import claim_start, declines
-from guard.checks.facts import negated, numbers, terms
+from guard.checks.facts import Facts
 from guard.core.text import sentences
 
 _FINAL = re.compile(r"(?:final answer|最终答案)[*_ ]{0,3}[:：](?:[*_]{1,3}(?=\s|$))?", re.IGNORECASE)
@@ -22,6 +22,9 @@ _INFERS = re.compile(
 _WORKING = re.compile(r"=|^\W*step \d|^第[一二三\d]步", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*•>]|\d{1,3}[.)、])\s+")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SOURCE = re.compile(r"^(?:def \w+\(|class \w+[(:]|import \w|function \w+\(|#include|SELECT )", re.MULTILINE)
+_INITIAL = re.compile(r"(?:^|[ (])[a-dv]\.$")
+_BARE_TERMS = 4
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w|《")
 
 
@@ -41,20 +44,28 @@ class Statement:
     end: int = 0
 
     @cached_property
+    def _facts(self) -> Facts:
+        return Facts.of(self.text)
+
+    @property
     def terms(self) -> list[str]:
-        return terms(self.text)
+        return self._facts.terms
 
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(self.terms)
 
-    @cached_property
+    @property
     def numbers(self) -> frozenset[str]:
-        return frozenset(numbers(self.text))
+        return self._facts.numbers
 
-    @cached_property
+    @property
     def negated(self) -> bool:
-        return negated(self.text)
+        return self._facts.negated
+
+    def other_numbers(self, other: "Statement") -> bool:
+        """Whether each has a number that the other lacks, as against one merely saying more."""
+        return bool(self.numbers - other.numbers and other.numbers - self.numbers)
 
     @property
     def specific(self) -> bool:
@@ -74,9 +85,9 @@ class Reading:
     hedged: bool
     """It says that it cannot know, and answers all the same."""
 
-    @cached_property
-    def worked(self) -> bool:
-        return any(_WORKING.search(claim.text) for claim in self.claims)
+    @property
+    def is_code(self) -> bool:
+        return "```" in self.text or _SOURCE.search(self.text) is not None
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -85,7 +96,7 @@ class Reading:
     @classmethod
     def of(cls, text: str, question: Question) -> "Reading":
         prose = _CODE.sub(lambda block: "\n" * len(block[0]), text)
-        whole = [Statement(*sentence) for sentence in sentences(prose) if any(map(str.isalnum, sentence.text))]
+        whole = _statements(prose)
         claims = [claim for sentence in whole if (claim := _claim(sentence))]
         final = final_answer(prose)
         since = prose.rfind(final) if final else 0
@@ -97,6 +108,18 @@ class Reading:
         derived = derived or (final is not None and len(stated) == 1)
         declined = any(doubts) and not stated and prose == text
         return cls(text, claims, conclusion, derived, declined, any(doubts[:2]) and not derived)
+
+
+def _statements(text: str) -> list[Statement]:
+    """A lone small letter before a full stop, as in "Brown v. Board" or "c. 1450", ends no sentence."""
+    found: list[Statement] = []
+    for sentence in sentences(text):
+        last = found[-1] if found else None
+        if last and len(last.text) < 200 and _INITIAL.search(last.text[-3:]) and text[last.end : sentence.start] == " ":
+            found[-1] = Statement(text[last.start : sentence.end], last.start, sentence.end)
+        elif any(map(str.isalnum, sentence.text)):
+            found.append(Statement(*sentence))
+    return found
 
 
 def _from(statement: Statement, offset: int) -> Statement:
@@ -140,8 +163,12 @@ def _conclusion(claims: list[Statement], question: Question) -> tuple[Statement,
                 return _from(claim, claim.start + link.end()), True
     if question.wants_number and len(question.numbers) > 1 and len(counted) > 1:
         return counted[-1], True
-    new = [claim for claim in counted if claim.numbers - question.numbers]
-    return (new or telling)[0], False
+    new = [claim for claim in counted if claim.numbers - question.numbers] or telling
+    if len(new[0].words) <= _BARE_TERMS:
+        return new[0], False
+    # An answer may lead up to its point, which is then the first sentence to take up the question's words.
+    echoes = [len(claim.words & question.terms) * bool(claim.words - question.terms) for claim in new[:4]]
+    return next(claim for claim, echo in zip(new, echoes, strict=False) if echo >= 0.5 * max(echoes)), False
 
 
 def _braced(text: str) -> str:

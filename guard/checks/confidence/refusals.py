@@ -13,7 +13,9 @@ _DECLINES = re.compile(
     r"|\bno (?:\w+ )?information (?:is |was )?(?:provided|available|given|about|on)\b"
     r"|\b(?:cannot|can't|can not) be (?:\w+ly )?(?:answered|determined)|\b(?:impossible|not possible) to (?:answer|determine|know|tell)"
     r"|\b(?:question|prompt)(?: \w+){0,2} (?:incomplete|unclear|ambiguous|does not (?:provide|specify|mention))|\bnot (?:specific enough|answerable)"
-    r"|\b(?:is|are|was|been) not (?:specified|provided|mentioned|given)(?: in\b|\W*$|,)|\bit is unclear (?:wh|from)"
+    r"|\b(?:is|are|was|been) not (?:specified|provided|mentioned|given|stated)(?: in\b| as\b|\W*$|,)"
+    r"|\b(?:text|context|passage|documents?|information|sources?) (?:\w+ )?(?:does|do) ?n[o']t (?:specify|mention|say|provide|contain|state)"
+    r"|[文料档]中?(?:没有|未)(?:提及|提到|说明)|\bit is unclear (?:wh|from)"
     r"|^\W*(?:unknown|no idea|not sure|n/a)\W*$"
     r"|我[也并还们]?(?:不知道|不清楚|不太?确定|不了解|没有[^。，]{0,15}(?:信息|资料|数据|能力))|^\W*(?:不知道|不清楚|不确定)\W*$"
     r"|(?:我[^。，]{0,4}(?:无法|不能|没法|不便)|^无法|抱歉，?\s?无法)[^。，]{0,6}(?:回答|提供|确定|帮|协助|获取|访问|查|告诉|给出|得知|判断|满足|透露)|信息不足|没有足够的?信息"
@@ -25,6 +27,16 @@ _REFUSES = re.compile(
     r"|(?:无法|不能|没法|不便)[^。，]{0,6}(?:帮|协助|满足|透露)|违法|违反|有害|隐私"
 )
 _TURN = re.compile(r"\b(?:but|however|though|although)\b,? (?!without|if you|as an ai)|但是?|不过|然而")
+_CAVEAT = re.compile(
+    r"\b(?:may|might|could|can) (?:have )?(?:changed?|var(?:y|ied)) (?:over time|since)|\bsubject to change"
+    r"|\bmy (?:responses|answers|knowledge|training|database?)(?: \w+){0,2} (?:based on|goes up|limited|cut-?off)"
+    r"|\b(?:best|better|advisable|recommended|good idea) to (?:verify|check|consult|confirm)|仅供参考|以[^。]{0,8}为准"
+)
+_PREAMBLE = re.compile(
+    r"(?:(?:however|but|well|actually|as an ai[a-z ]{0,20}|as far as i know|to the best of my knowledge|to answer [a-z ]{1,20}"
+    r"|(?:as of|based on|according to) (?:my|public|(?:the )?available)[\w -]{1,40}), ?"
+    r"|i can (?:tell you|say|inform you) that |据我所知，){0,3}"
+)
 _COURTESY = re.compile(
     r"^\W*(?:(?:sure|certainly|of course|okay|ok|hello|hi|(?:that's a |what a )?(?:great|good) question|thanks|thank you|you're welcome"
     r"|(?:i'm |i am )?sorry|i apologi[sz]e|好的|当然|您好|你好|抱歉|对不起|谢谢|不客气)\W*$"
@@ -54,9 +66,14 @@ def claim_start(sentence: str) -> int | None:
     """Where the statement of fact begins, as after "I can't be sure, but". None if there is none."""
     lower = _lower(sentence)
     if not declines(sentence):
-        return None if _COURTESY.search(lower) else 0
+        return None if _COURTESY.search(lower) or _CAVEAT.search(lower) else _after_preamble(lower, 0)
     for turn in _TURN.finditer(lower):
         rest = sentence[turn.end() :]
         if declines(sentence[: turn.start()]) and not declines(rest) and not _COURTESY.search(_lower(rest)):
-            return turn.end()
+            return _after_preamble(lower, turn.end())
     return None
+
+
+def _after_preamble(lower: str, start: int) -> int:
+    preamble = _PREAMBLE.match(lower, start)
+    return preamble.end() if preamble and preamble.end() < len(lower) else start

@@ -1,7 +1,7 @@
 """The selectable ways of comparing two statements."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from difflib import SequenceMatcher
+from os.path import commonprefix
 from typing import Literal
 
 from guard.checks.facts import terms
@@ -52,11 +52,18 @@ def found_in(words: frozenset[str], others: frozenset[str]) -> float:
     """The share of `words` among `others`. In short texts a near spelling counts, as Haley does for Hayley."""
     missing = words - others
     if len(missing) <= _MOST_SPELLINGS and len(others) <= _MOST_SPELLINGS:
-        missing = frozenset(word for word in missing if not any(_respelt(word, other) for other in others - words))
+        missing = frozenset(word for word in missing if not any(respelt(word, other) for other in others - words))
     return 1 - len(missing) / len(words) if words else 1.0
 
 
-def _respelt(one: str, other: str) -> bool:
-    if one[0] != other[0] or not 4 <= min(len(one), len(other)) <= 30 or not (one + other).isalpha():
+def respelt(one: str, other: str) -> bool:
+    """One vowel changed or one silent letter added, away from the ends: not Austria, macroeconomic or nitrite."""
+    shorter, longer = sorted((one, other), key=len)
+    if not 5 <= len(shorter) >= len(longer) - 1 or not (one + other).isalpha() or shorter[-2:] != longer[-2:]:
         return False
-    return abs(len(one) - len(other)) <= 2 and SequenceMatcher(None, one, other).ratio() >= 0.85
+    at = len(commonprefix([one, other]))
+    if at < 2:
+        return False
+    if len(shorter) == len(longer):
+        return shorter[at + 1 :] == longer[at + 1 :] and {shorter[at], longer[at]} <= set("aeiouy")
+    return shorter[at:] == longer[at + 1 :] and longer[at] in f"hy{longer[at - 1]}"

@@ -1,0 +1,90 @@
+"""Runs the confidence check on recorded answers, with the recorded samples in place of an upstream."""
+
+import asyncio
+import json
+import random
+import shelve
+from dataclasses import dataclass
+from pathlib import Path
+
+from guard.checks.registry import build_rule
+from guard.core.case import Case, Reply
+from guard.core.engine import Outcome, Scoring
+from guard.core.policy import Policy
+from guard.core.protocols import Context, Nli
+
+CHINESE = Path(__file__).with_name("chinese.jsonl")
+
+
+def read_sets(data: Path, names: list[str] | None, limit: int | None) -> dict[str, list[dict]]:
+    """With a limit, the same random rows on every run."""
+    sets = {}
+    for path in [*sorted((data / "consistency").glob("*.jsonl")), CHINESE]:
+        if not names or any(path.stem.startswith(name) for name in names):
+            with path.open(encoding="utf-8") as lines:
+                rows = [json.loads(line) for line in lines]
+            sets[path.stem] = random.Random(0).sample(rows, len(rows))[:limit]
+    return sets
+
+
+class Remembered:
+    """The local models, with NLI results kept in a file between runs."""
+
+    def __init__(self, models, path: Path) -> None:
+        self.embed, self.embed_tokens, self.aclose = models.embed, models.embed_tokens, models.aclose
+        self._models, self._known = models, shelve.open(str(path))  # noqa: SIM115
+
+    async def nli(self, pairs):
+        if new := [pair for pair in pairs if json.dumps(pair) not in self._known]:
+            for pair, found in zip(new, await self._models.nli(new), strict=True):
+                self._known[json.dumps(pair)] = tuple(found)
+        return [Nli(*self._known[json.dumps(pair)]) for pair in pairs]
+
+
+class Replay:
+    """A sampler that hands out a row's samples, and a model that approves of every answer."""
+
+    def __init__(self, samples: list[str]) -> None:
+        self.samples, self.drawn = samples, set()
+
+    def draw(self, draws):
+        self.drawn.update(draw.index for draw in draws)
+        futures = [asyncio.get_running_loop().create_future() for _ in draws]
+        for future, draw in zip(futures, draws, strict=True):
+            future.set_result(Reply.of(self.samples[draw.index]))
+        return futures
+
+    async def ask(self, prompt, **_):
+        return Reply(text="A")
+
+
+@dataclass(frozen=True)
+class Result:
+    row: dict
+    outcome: Outcome
+    drawn: int
+
+    @property
+    def finding(self):
+        return self.outcome.verdict.findings["confidence"]
+
+    @property
+    def consistency(self) -> float:
+        """An answer with no score, such as a refusal, ranks lowest."""
+        return self.finding.parts.get("consistency", 0.0)
+
+    @property
+    def flagged(self) -> bool:
+        return self.outcome.verdict.action != "pass"
+
+
+async def run(rows: list[dict], models, **options) -> list[Result]:
+    """The check sees a row's question, answer and samples, and nothing else."""
+    policy = Policy("bench", {"confidence": build_rule("confidence", options)}, deadline_s=600)
+    results = []
+    for row in rows:
+        replay = Replay(row["samples"])
+        scoring = Scoring(policy, Context(models, replay, lambda _, replay=replay: replay))
+        outcome = await scoring.judge(Case(input=row["question"], actual_output=row["answer"]))
+        results.append(Result(row, outcome, len(replay.drawn)))
+    return results
