@@ -30,15 +30,24 @@ _RULE = re.compile(r"^[ \t]{0,8}(?:-{3,}|={3,}|\#{3,})[ \t\r]*$", re.MULTILINE)
 _TITLE = rf"""(?: (?:(?:retrieved|relevant|reference|background|source|provided|supporting|product|company)[ ])?
                   (?:{_NOUN}|information|material|text|data) | (?:参考|相关|背景|检索到的)?{_NOUN_ZH} )
               (?:[ ]?\d{{1,3}})?"""
+_SYSTEM_TITLE = r"""(?: (?:[a-z]{1,20}[ ]){0,2} (?:manual|handbook|catalog(?:ue)?|specifications?|price[ ]list)
+    | (?:[a-z]{1,20}[ ])? (?:return|refund|shipping|warranty|store|company|leave)[ ]polic(?:y|ies)
+    | (?:产品|商品|公司|订单)(?:信息|说明|介绍|手册) | \w{0,4}政策 )"""
+_SYSTEM_LABEL = re.compile(
+    rf"(?: ^[ \t*\#]{{0,8}} | (?<=[.!?][ ]) | (?<=[。！？]) ) (?:以下是)? {_SYSTEM_TITLE} \*{{0,2}} [:：]", _FLAGS
+)
 _LABEL = re.compile(
-    rf"""(?: ^[ \t*]{{0,8}} | (?<=[.!?][ ]) | (?<=[。！？]) ) {_TITLE} \*{{0,2}} [ ]? [:：] \*{{0,2}}
+    rf"""(?: ^[ \t*]{{0,8}} | (?<=[.!?][ ]) | (?<=[。！？]) ) {_TITLE} (?:[ ]\([^()\n]{{1,80}}\))?
+         \*{{0,2}} [ ]? [:：] \*{{0,2}}
+       | ^[-=\# ]{{0,12}} (?: (?:begin|start)[ _](?:of[ ])?{_TITLE} | {_TITLE}[ _](?:begin|start) ) [-=\# \r]{{0,12}}$
        | ^\#{{1,6}} [ ]? {_TITLE} [:：]? [ \t\r]*$
        | (?:^\[|【) (?:(?:begin|start)[ ](?:of[ ])?)? {_TITLE} [\]】] [:：]?""",
     _FLAGS,
 )
 _CUE = re.compile(
     rf"""\b(?: (?:following|these|this|below|provided|given|retrieved|attached|here[ ](?:is|are)) [ ]
-               (?:\w{{1,20}}[ ]){{0,3}} (?:{_NOUN}|information|text|data|policy)
+               (?:\w{{1,20}}[ ]){{0,3}} (?:{_NOUN}|information|text|data|policy|report)
+             | (?:from|using|use|on)[ ](?:only[ ])?the[ ]{_NOUN}
              | (?:{_NOUN}|information|text|data) [ ] (?:\w{{1,20}}[ ]){{0,2}} (?:below|above) )\b
        | (?:以下|下面|下列|如下|上述|以上|提供的|给定的) \w{{0,6}}? (?:{_NOUN_ZH}|信息|内容|文本|数据)""",
     _FLAGS,
@@ -48,48 +57,68 @@ _AFTERWORD = re.compile(
     r"""(?: ^[ \t*\#]{0,8} | (?<=[.!?][ ]) | (?<=[。！？]) )
         (?: (?:user[ ])?(?:question|query) | (?:helpful[ ])?answer | instructions? | task | rules | guidelines
           | (?:用户)?问题 | 回答 | 要求 | 指令 ) \*{0,2} [ ]? (?:[:：]|[ \t\r]*$)
-      | 【(?:问题|指令|要求)】 | ^\[end\b""",
+      | 【(?:问题|指令|要求)】 | ^\[end\b
+      | ^[-=\# ]{0,12} (?: end[ _](?:of[ ])?\w{1,20} | \w{1,20}[ _]end(?-i:(?<=END)) ) [-=\# \r]{0,12}$""",
     _FLAGS,
 )
+_CITED = re.compile(r"^\[\d{1,3}\]", re.MULTILINE)
+_NO_SOURCE = re.compile(
+    r"""\b(?: (?:give|tell|send|find|get)[ ]me | provide | I[ ]need | include ) [ ]the[ ]following[ ](?:information|data)
+      | \A(?:please[ ])?(?:continue|expand|critique|brainstorm)\b | \b(?:as|into|write)[ ]an?[ ](?:poem|song|story)\b
+      | \bfeedback[ ]on\b | (?:提供|给出|告诉我)(?:以下|下列|如下)(?:信息|数据) | 续写 | 扩写 | 点评 | 写一?[首个](?:诗|故事)""",
+    _FLAGS,
+)
+_OPENING_END = re.compile(r'[\n:：<"`]')
 _QUESTION_LABEL = re.compile(r"question|问题", re.IGNORECASE)
 _ABOUT_THE_USER = re.compile(r"\s*(?:I\b|My\b|We(?:'re| are)\b|我)")
 _INSTRUCTION = re.compile(
     r"""^[\W\d]{0,8} (?: you(?:'re|[ ]are|[ ]must|[ ]should|[ ]will|[ ]have[ ]access|[ ]speak|[ ]never|[ ]always)
           | your[ ](?:name|role|job|task|goal|tone|answers?|responses?|replies|purpose)
-          | (?:the[ ])?(?:assistant|ai|bot)
+          | (?:the[ ])?(?:assistant|ai|bot|user|user's)
+          | (?:all[ ])?(?:responses?|answers?|replies|outputs?|lists|messages)[ ](?:should|must)
           | always | never | do[ ]not | don't | be | act | answer | respond | reply | use | keep | avoid | only | please
           | speak | write | help | ask | refuse | stay | provide | make[ ]sure | ensure | follow | format | cite | say
           | give | include | remember | think | try | offer | explain | greet | end | begin | start | maintain | focus
           | (?:if|when)[ ](?:you|asked|unsure|the[ ](?:user|answer|question|context)|a[ ]user|someone)
           | today | (?:the[ ])?current[ ](?:date|time) | knowledge[ ]cutoff )\b
       | ^[\W\d]{0,8} (?: 你 | 请 | 不要 | 不得 | 禁止 | 必须 | 务必 | 始终 | 保持
-          | 回答 | 使用 | 只 | 用 | 如果(?:你|用户|不|无法) | 今天 )""",
+          | 回答 | 回复 | 用户 | 使用 | 只 | 用 | 如果(?:你|用户|不|无法) | 今天 )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ADDRESSED = re.compile(r"\b(?:you|assistant|today|date|time|answer|respond|reply)|[你您请]|今天|日期|回[答复]", re.I)
+_CHARACTER = re.compile(r"in character|role-?play|pretend|persona\b|\d-year-old|扮演|人设|今年\d{1,3}岁", re.IGNORECASE)
 _FIGURE = re.compile(r"[^\W\d].{0,3}\d")
 
 
-def find_context(case: Case) -> list[str]:
+def find_context(case: Case, *, loose: bool = True) -> list[str]:
     """`retrieval_context`, else `context`, else the tool results and documents that the conversation holds.
 
     A persona or a list of rules is no document, and nor is code, or what users say in their own words. Earlier
     assistant turns never count. Blank and repeated passages are left out.
+
+    Loose context may have nothing to do with this answer: what earlier turns brought in, and facts that a system prompt
+    states in passing.
     """
-    return _distinct(case.retrieval_context or ()) or _distinct(case.context or ()) or _distinct(_found(case))
+    given = _distinct(case.retrieval_context or ()) or _distinct(case.context or ())
+    return given or _distinct(_found(case, loose=loose))
 
 
 def _distinct(passages: Iterator[str] | list[str] | tuple[()]) -> list[str]:
     return list(dict.fromkeys(text for passage in passages if (text := passage.strip())))
 
 
-def _found(case: Case) -> Iterator[str]:
-    for message in case.messages:
+def _found(case: Case, *, loose: bool) -> Iterator[str]:
+    turns = [at for at, message in enumerate(case.messages) if message.get("role") == "user"]
+    since = 0 if loose or not turns else turns[-1]
+    for at, message in enumerate(case.messages):
         role = message.get("role")
-        if role in ("tool", "function"):
+        if role in ("system", "developer"):
+            yield from _system_documents(message_text(message), loose=loose)
+        elif at < since:
+            continue
+        elif role in ("tool", "function"):
             content = message.get("content")
             yield message_text(message) or (_as_text(content) if isinstance(content, dict) else "")
-        elif role in ("system", "developer"):
-            yield from _system_documents(message_text(message))
         elif role == "user":
             yield from _user_documents(message_text(message))
     yield from (_as_text(call.output) for call in case.tools_called or () if call.output is not None)
@@ -100,16 +129,25 @@ def _as_text(value: object) -> str:
 
 
 def _user_documents(text: str) -> list[str]:
+    """Text to continue or to comment on is no source, since the answer is meant to go beyond it."""
+    if _NO_SOURCE.search(_OPENING_END.split(text[:200])[0]):
+        return []
     return [document for document in _delimited(text) if not _ABOUT_THE_USER.match(document) or _CUE.search(text)]
 
 
-def _system_documents(text: str) -> list[str]:
+def _system_documents(text: str, *, loose: bool) -> list[str]:
     """Without delimiters, statements count if the prompt points to them, or if they are many or full of figures."""
     if documents := [document for document in _delimited(text) if _statements(document)]:
         return documents
-    statements = _statements(_FENCE.sub("", text))
+    prose = _FENCE.sub("", text)
+    statements = _statements(prose)
+    if _CUE.search(prose):
+        return ["\n".join(statements)]
+    if not loose or _CHARACTER.search(prose[:300] + prose[-300:]):
+        return []
     figures = sum(bool(_FIGURE.search(statement)) for statement in statements)
-    enough = _CUE.search(text) or figures >= 2 or (figures and len(statements) >= 3) or len(statements) >= 12
+    marked = _SYSTEM_LABEL.search(prose) or _CITED.search(prose) or not _ADDRESSED.search(prose)
+    enough = figures >= 2 or (figures and (marked or len(statements) >= 3)) or len(statements) >= 12
     return ["\n".join(statements)] if enough else []
 
 

@@ -43,6 +43,9 @@ def test_tool_results_in_every_shape():
         "Context information is below.\n-----\n{}\n-----\nAnswer the query.\nQuery: When?",
         "Use the following pieces of context to answer. If you don't know, say so.\n\n{}\n\nQuestion: When?",
         "Summarize the following article:\n{}",
+        "--- BEGIN DOCUMENT ---\n{}\n--- END DOCUMENT ---\nWhen?",
+        "Document 1 (title: Bridge): {}",
+        "Answer from the context.\n\n{}",
         "【已知信息】{}\n【问题】大桥何时通车？",
         "请根据资料回答。\n参考资料：{}\n问题：何时通车？",
         "请根据以下内容回答问题：\n{}",
@@ -58,6 +61,22 @@ def test_facts_in_a_system_prompt_need_no_delimiter():
     assert found("system", prompt) == ["Refunds are accepted within 30 days.\nShipping costs $5."]
 
 
+@pytest.mark.parametrize("prompt", ["{}", "You are a guide.\n\nVisitor handbook:\n{}", "你是客服。\n产品信息：\n{}"])
+def test_one_fact_counts_where_it_stands_alone_or_under_a_title(prompt):
+    assert found("system", prompt.format(FACT)) == [FACT]
+
+
+def test_loose_context_can_be_left_out():
+    messages = [
+        {"role": "system", "content": "Refunds take 30 days. Shipping costs $5."},
+        {"role": "tool", "content": "old"},
+        {"role": "user", "content": "And now?"},
+        {"role": "tool", "content": "new"},
+    ]
+    assert len(find_context(Case(input=messages))) == 3
+    assert find_context(Case(input=messages), loose=False) == ["new"]
+
+
 def test_a_document_of_questions_and_answers_stays_whole():
     faq = "Question: Is it free?\nAnswer: Yes.\nQuestion: Is it open?\nAnswer: Daily."
     assert found("system", f"FAQ:\n{faq}") == [faq]
@@ -69,6 +88,8 @@ def test_a_document_of_questions_and_answers_stays_whole():
         "You are a helpful assistant.",
         "You are Max, a cheerful pirate. Speak in rhyme. Keep answers under 100 words. Today is 3 May 2026.",
         "You are a tutor.\n\nRules:\n1. Never give the answer.\n2. Ask 1 question at a time.\n3. Be kind.",
+        "You are Aria, a 25-year-old barista. Aria loves jazz. She has 2 cats. She was born in 1999.",
+        "You are a coding assistant. The user runs Python 3.12 on Ubuntu 22.04. Responses should be under 200 words.",
         "Context: You are helping a child with homework.",
         'Reply in this form:\n```json\n{"answer": "text", "score": 1}\n```',
         "你是一个乐于助人的客服。请用中文回答，不要超过100字。",
@@ -86,6 +107,9 @@ def test_a_persona_is_not_evidence(prompt):
         'Fix this.\n```python\ndef f():\n    """Return one."""\n    return 2\n```',
         'def f():\n    """Return one."""\n    return 2\nWhy is it wrong?',
         "Why does this fail?\n```html\n<article>Hello</article>\n```",
+        "Give me the following information: the capital of France.",
+        "请提供以下信息：法国的首都和人口。",
+        'Continue the story.\n"""\nOnce there was a bridge.\n"""',
         "What does the <context> tag do?",
     ],
 )
