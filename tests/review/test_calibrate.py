@@ -12,9 +12,11 @@ from guard.review import StoreSettings
 from guard.review.calibrate import run
 from guard.review.calibrate.answers import Answer
 from guard.review.calibrate.fit import HeldOut, fit
+from guard.review.calibrate.report import Report
 from guard.review.calibrate.sample import Sample, build
 from guard.review.calibrate.threshold import Aim, design_effect, lowest_threshold
 from tests.review.support import CASE, FIXTURES, client_of, opened, verdict
+from tests.support.servers import command
 
 pytestmark = pytest.mark.anyio
 
@@ -31,17 +33,21 @@ def rows(count, seed=0):
 
 
 @pytest.fixture
-def calibrate(tmp_path, sqlite_url):
-    """Runs the command on rows, a file's text or the store. Gives the calibration, or None if it wrote nothing."""
+def calibrate(tmp_path, sqlite_url, monkeypatch):
+    """Runs the command on rows, a file's text or the store. Gives the calibration, or None if it wrote nothing.
 
-    async def calibrate(given=None, name="labels.jsonl", url=sqlite_url, **options):
+    The plots are slow, so only the test of the real command draws them.
+    """
+    monkeypatch.setattr(Report, "_plots", lambda _: "")
+
+    async def calibrate(given=None, name="labels.jsonl", **options):
         file, output = None, tmp_path / "out" / "calibration.json"
         output.parent.mkdir(exist_ok=True)
         if given is not None:
             file = tmp_path / name
             file.write_text(given if isinstance(given, str) else "\n".join(map(json.dumps, given)), encoding="utf-8")
         before = sorted(output.parent.iterdir())
-        if await run(file, store=StoreSettings(url=url), output=output, **options) == 0:
+        if await run(file, store=StoreSettings(url=sqlite_url), output=output, **options) == 0:
             return Calibration.load(output)
         assert sorted(output.parent.iterdir()) == before
         return None
@@ -106,7 +112,6 @@ async def test_a_policy_loads_the_file_and_flags_by_it(calibrate, tmp_path, caps
     assert sum(not row["correct"] for row in passed) / len(passed) < 0.05
     assert f"{len(passed) / 1500:.1%} of answers" in capsys.readouterr().out
     page = (tmp_path / "out" / "calibration.report.html").read_text()
-    assert "Reliability" in page and "Risk and coverage" in page
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 
@@ -167,8 +172,8 @@ async def test_bad_input_names_the_cause(calibrate, given, options, words):
 async def test_every_shape_of_file_gives_the_same_calibration(calibrate):
     given = rows(400)
     expected = await calibrate(given, max_error=0.15)
-    sheet = "\ufeffScore;Answer correct\r\n" + "".join(
-        f"{row['score']};{'对' if row['correct'] else 'WRONG '}\r\n".replace(".", ",") for row in reversed(given)
+    sheet = "\ufeffScore;Population;Answer correct\r\n" + "".join(
+        f"{row['score']};12;{'对' if row['correct'] else 'WRONG '}\r\n".replace(".", ",") for row in reversed(given)
     )
     assert await calibrate(sheet + "0,5;\r\n", "sheet.csv", max_error=0.15) == expected
 
@@ -185,11 +190,39 @@ async def test_every_shape_of_file_gives_the_same_calibration(calibrate):
     assert await calibrate(cases, max_error=0.15, score=score) == expected
 
 
-async def test_labels_in_the_store_are_weighed_back_to_the_traffic(calibrate, url, capsys):
+async def test_a_check_that_scores_nothing_says_why(calibrate):
+    async def score(case):
+        return verdict(score=None, status="failed", reason="There is no upstream.")
+
+    with pytest.raises(GuardError, match="scored none of the cases: There is no upstream"):
+        await calibrate([{"question": "q", "answer": "a", "correct": True}], score=score)
+
+
+def test_the_command_scores_a_file_and_a_proxy_loads_the_result(serve, upstream, tmp_path):
+    cases = [
+        {"question": "How many?", "answer": "7", "samples": ["7"] * agree + ["9"] * (5 - agree), "correct": agree > 2}
+        for agree in [0, 1, 2, 3, 4, 5] * 40
+    ]
+    (tmp_path / "labels.json").write_text(json.dumps(cases))
+    done = command("calibrate", "labels.json", "--output", "calibration.json", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "50.0% of answers, of which 0.0% are labelled wrong" in done.stdout
+    page = (tmp_path / "calibration.report.html").read_text(encoding="utf-8")
+    assert "Reliability" in page and "Risk and coverage" in page
+
+    server = serve(checks={"confidence": {"calibration": str(tmp_path / "calibration.json"), "reflection_rounds": 0}})
+    for samples, action in ((["7", "7", "7", "7", "9"], "pass"), (["7", "7", "9", "9", "9"], "flag")):
+        upstream.script("7", samples=samples)
+        finding = server.verdict("How many?")["findings"]["confidence"]
+        assert finding["action"] == action
+        assert finding["parts"]["probability"] == pytest.approx(float(action == "pass"), abs=0.1)
+
+
+async def test_labels_in_the_store_are_weighed_back_to_the_traffic(calibrate, sqlite_url, capsys):
     """A third of the traffic is wrong, but far more of what is kept, and flags are labelled more often than passes."""
     random.seed(0)
     truth = {}
-    async with opened(url, keep_passed=0.25, content="none") as store, client_of(store) as client:
+    async with opened(sqlite_url, keep_passed=0.25, content="none") as store, client_of(store) as client:
         for row in rows(3000):
             store.submit(one := verdict("flag" if row["score"] < 0.3 else "pass", row["score"]), [CASE])
             truth[one.id] = row["correct"]
@@ -202,7 +235,7 @@ async def test_labels_in_the_store_are_weighed_back_to_the_traffic(calibrate, ur
         }
     assert np.mean([not truth[id] for id in chosen]) > 0.5
 
-    calibration = await calibrate(url=url, max_error=0.15)
+    calibration = await calibrate(max_error=0.15)
     assert calibration.report["wrong_share"] == pytest.approx(1 / 3, abs=0.04)
     passing = np.mean([calibration.at(score) >= calibration.flag_below for score in np.linspace(0, 1, 1000)])
     assert calibration.report["pass_share"] == pytest.approx(passing, abs=0.06)

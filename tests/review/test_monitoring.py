@@ -14,6 +14,7 @@ import psycopg
 import pytest
 import yaml
 
+from guard import telemetry
 from tests.review.support import ADMIN
 from tests.support.programs import program
 from tests.support.servers import until
@@ -120,6 +121,13 @@ def test_every_alert_has_a_severity_a_runbook_and_a_test_in_which_it_fires():
     for rule in (rule for rule in RULES if "alert" in rule):
         assert rule["annotations"]["runbook"]
         assert f'alertname="{rule["alert"]}",severity="{rule["labels"]["severity"]}"' in tests
+
+
+def test_the_docs_name_every_metric_and_alert():
+    docs = (ROOT / "docs" / "monitoring.md").read_text(encoding="utf-8")
+    metrics = re.findall(r"^# TYPE (guard_\w+)(?<!_created) ", telemetry.exposition().decode(), re.MULTILINE)
+    alerts = [rule["alert"] for rule in RULES if "alert" in rule]
+    assert set(re.findall(r"^\| `([gG]uard\w+)`", docs, re.MULTILINE)) == {*metrics, *alerts}
 
 
 def test_the_committed_dashboard_is_what_the_sdk_builds():

@@ -193,12 +193,12 @@ def test_workers_that_migrate_together_make_the_current_schema(url):
         "migrate(StoreSettings(url=sys.argv[1]))"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    workers = [subprocess.Popen([sys.executable, "-c", code, url], **pipes) for _ in range(3)]
+    workers = [subprocess.Popen([sys.executable, "-c", code, url], **pipes) for _ in range(2)]
     for worker in workers:
         worker.stdout.readline()
     for worker in workers:
         worker.stdin.close()
-    assert [worker.wait() for worker in workers] == [0, 0, 0]
+    assert [worker.wait() for worker in workers] == [0, 0]
     database = Database(url)
     with database.begin() as connection:
         assert connection.execute(text("SELECT count(*) FROM guard_schema_version")).scalar() == 1

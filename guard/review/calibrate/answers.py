@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Mapping
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from guard.core.case import Case
 from guard.core.errors import GuardError, explain
-from guard.core.finding import Finding, Score
+from guard.core.finding import SEVERITY, Finding, Score
 from guard.core.rows import Row, read_rows
 from guard.core.verdict import Verdict
 from guard.review import export
@@ -99,17 +100,18 @@ def _answer(values: Mapping[str, Any], where: str, check: str) -> Answer:
         parts = record.model_dump(include={"consistency", "reflection"}, exclude_none=True)
         finding = Finding(score=record.score, parts=parts)
     asked = given.get("question", given.get("input"))
+    passed = record.action == "pass" if record.action in SEVERITY else None
     return Answer(
         name=str(given.get("id", where)),
         finding=_usable(finding),
         correct=record.correct,
         question=asked[:240] if isinstance(asked, str) else "",
         policy=record.policy,
-        passed=record.action == "pass" if record.action in ("pass", "flag", "block") else None,
+        passed=passed,
         failure=record.cause == "failure",
         from_queue=record.from_queue,
         keep_probability=record.keep_probability,
-        population=record.population,
+        population=None if passed is None else record.population,
     )
 
 
@@ -146,14 +148,24 @@ async def from_file(path: Path, check: str, policy: str | None, score: Scorer | 
     if score is None or not any(row.fields() for row in rows):
         raise GuardError(f"{path} has no scores: add a score column, or input and actual_output to be scored")
     cases = [(row.case(), answer) for row, answer in read if answer.correct is not None]
+    return await _scored(cases, check, score)
+
+
+async def _scored(cases: Sequence[tuple[Case, Answer]], check: str, score: Scorer) -> list[Answer]:
+    print(f"Scoring {len(cases):,} cases. To keep their scores, calibrate on guard eval's --output.", file=sys.stderr)
     slots = asyncio.Semaphore(_AT_ONCE)
 
-    async def scored(case: Case, answer: Answer) -> Answer:
+    async def one(case: Case) -> Finding:
         async with slots:
-            finding = (await score(case)).findings.get(check)
-        return replace(answer, finding=_usable(finding), failure=finding is not None and finding.status == "failed")
+            return (await score(case)).findings[check]
 
-    return await asyncio.gather(*(scored(*pair) for pair in cases))
+    findings = await asyncio.gather(*(one(case) for case, _ in cases))
+    if findings and not any(map(_usable, findings)):
+        raise GuardError(f"{check} scored none of the cases: {findings[0].reason}")
+    return [
+        replace(answer, finding=_usable(finding), failure=finding.status == "failed")
+        for (_, answer), finding in zip(cases, findings, strict=True)
+    ]
 
 
 def from_store(settings: StoreSettings, check: str, policy: str | None) -> tuple[list[Answer], list[Answer]]:

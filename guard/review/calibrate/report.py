@@ -47,10 +47,11 @@ class Report:
         f, calibration, sample = self.figures(), self.fitted.calibration, self.held_out.sample
         curve = sorted(calibration.curve, key=lambda point: point[1])
         score = np.interp(calibration.flag_below, [y for _, y in curve], [x for x, _ in curve])
+        at = f"score {score:.3f}" + ("" if calibration.beta is None else " with the new beta")
         lines = [
             ("Aim", f"{self.aim}"),
             ("Labels", f"{f['labels']:,}; with no threshold, {f['wrong_share']:.1%} of answers are wrong"),
-            ("Threshold", f"flag when the probability is below {calibration.flag_below:.3f} (score {score:.3f})"),
+            ("Threshold", f"flag when the probability is below {calibration.flag_below:.3f} ({at})"),
             ("Still passes", f"{f['pass_share']:.1%} of answers, of which {f['error']:.1%} are labelled wrong"),
             ("Held out", self._held_out(f)),
             (
@@ -98,7 +99,7 @@ class Report:
             return words
         more = sum(flagged and not was for *_, flagged, was in rows)
         fewer = sum(was and not flagged for *_, flagged, was in rows)
-        return f"{words}: {more:,} that passed this check, and no longer {fewer:,} that did not"
+        return f"{words}; it newly flags {more:,}, and no longer flags {fewer:,}"
 
     def _plots(self) -> Markup:
         from matplotlib.figure import Figure
