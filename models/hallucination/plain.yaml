@@ -160,3 +160,178 @@
   supported: [望江塔最早建于明朝，一共有7层，高度为42米。, 这座塔在清朝末年被大火烧毁，后来于1986年依照原貌重新修建。, 如今它是省级文物保护单位，每年大约有20万人次前来参观。, The tower was destroyed by fire and rebuilt in 1986.]
   contradicted: [望江塔始建于唐代，高42米。, 这座塔在清末毁于地震，1986年重建。, 望江塔共九层。, The tower is 80 metres tall.]
   unsupported: [相传诗人李白曾在塔上题诗。, 塔内藏有大量珍贵的佛经。]
+- question: Can I cancel my subscription?
+  context: Subscriptions renew automatically on the first of each month. Customers may cancel at any time from the Billing page. Cancellation takes effect at the end of the current billing period. Partial months are not refunded. Data is kept for 90 days after cancellation.
+  supported: ["Yes, you can cancel whenever you like by going to the Billing page.", "Once you cancel, you'll keep your subscription until the current billing period ends.", "Please note that we don't give refunds for part of a month.", "Your data stays with us for 90 days after you cancel.", Your plan renews by itself at the start of every month., "To cancel, just head over to the Billing page.", 您可以随时在账单页面取消订阅。, 取消后数据会保留90天。]
+  contradicted: [Cancellation takes effect immediately., You will get a refund for the rest of the month., Your data is deleted as soon as you cancel., Subscriptions renew once a year., "You can only cancel by phone.", 取消后数据会保留30天。]
+  unsupported: [There is a $25 cancellation fee., You can also pause your subscription for a while., Students get a discount on the first year.]
+- question: What happened at the plant?
+  context: A fire broke out at the Hallam chemical plant near Leeds early on Tuesday, injuring four workers. Around 60 firefighters brought the blaze under control by noon. Residents were told to keep their windows closed. The cause is under investigation, said fire chief Dana Whitlock.
+  supported: ["Four workers were hurt when a fire started at the Hallam chemical plant, close to Leeds, on Tuesday morning.", It took about 60 firefighters until midday to get the fire under control., People living nearby were advised to shut their windows., "According to Dana Whitlock, the fire chief, investigators are still looking into the cause.", There was a fire at a chemical plant.]
+  contradicted: ["Four workers were killed when a fire broke out at the Hallam chemical plant near Leeds early on Tuesday.", "A fire broke out at the Hallam chemical plant near Bristol early on Tuesday, injuring four workers.", Around 200 firefighters brought the blaze under control by noon., Nobody was injured., "The cause is under investigation, said fire chief Mark Ellis.", Residents were told to keep their windows open.]
+  unsupported: [The fire was caused by an electrical fault., The plant will stay closed for six months., The owner has been arrested., Two nearby schools were evacuated.]
+- question: How do I install it?
+  context: Install the client with pip. Python 3.10 or newer is required. Windows is not supported. After installing, run the login command to store your token. Tokens expire after 24 hours.
+  supported: [You'll need Python 3.10 or later., "First, use pip to install the client.", "Next, run the login command so that your token is saved.", "Keep in mind that a token is only valid for 24 hours.", "Unfortunately, the client doesn't work on Windows.", Tokens last one day., 需要Python 3.10或更高版本。]
+  contradicted: [Python 3.7 or newer is required., The client runs on Windows., Tokens never expire., Install the client with npm., Tokens expire after 24 days.]
+  unsupported: [The client also needs Docker., Logs are written to your home folder.]
+- question: Tell me about Marta Ruiz.
+  context: Marta Ruiz (born 4 May 1961 in Seville) is a Spanish marine biologist. She studied at the University of Cadiz and has taught in Lisbon since 1998. She is known for her work on octopus behaviour. Her husband, Paulo Neves, is a painter.
+  supported: [Marta Ruiz is a marine biologist from Spain who is best known for studying how octopuses behave., She was born in Seville in 1961., Ruiz was educated at the University of Cadiz., She has been teaching in Lisbon since 1998., She is married to the painter Paulo Neves., "Her birthday is May 4.", 她是一位西班牙海洋生物学家。]
+  contradicted: [Marta Ruiz was born in Lisbon., Marta Ruiz is a Portuguese marine biologist., Marta Ruiz is a painter., She was born in 1998., She studied at the University of Oxford., She is known for her work on dolphin behaviour., Paulo Neves is her brother., 她出生于马德里。]
+  unsupported: [She has three children., She received the national science medal in 2010., Ruiz has written several bestselling books.]
+- question: Is my payment through?
+  context: '{"payment": {"id": "pay_8812", "amount": 249.99, "currency": "USD", "status": "declined", "reason": "insufficient_funds", "card": {"brand": "Visa", "last4": "4242"}}}'
+  supported: [Your payment of $249.99 was declined., The payment didn't go through because of insufficient funds., The Visa card ending in 4242 was declined., It looks like there wasn't enough money on the card., 这笔249.99美元的付款因余额不足被拒绝。]
+  contradicted: [Your payment of $249.99 was successful., The payment was declined because the card has expired., The Mastercard ending in 4242 was declined., Your payment of $294.99 was declined., The card ending in 1881 was declined., 您的付款已成功。]
+  unsupported: [We will retry the charge tomorrow., A late fee has been added to your account.]
+- question: What's on my calendar?
+  context: '{"events": [{"title": "Design review", "start": "2025-06-03T10:00", "room": "Atlas", "organizer": "Priya"}, {"title": "Budget meeting", "start": "2025-06-03T15:30", "room": "Orion", "organizer": "Tom"}]}'
+  supported: [You have a design review at 10 AM in the Atlas room., "The budget meeting starts at 3:30 PM in Orion.", Priya is organizing the design review., You have two events on June 3., Tom set up the budget meeting.]
+  contradicted: [The design review is in the Orion room., The budget meeting starts at 10 AM., Tom is organizing the design review., The design review is on June 5., You have no events.]
+  unsupported: [You also have lunch with Karen., The design review has been moved online.]
+- question: Do you ship abroad?
+  context: "Shipping\nStandard shipping takes 3-5 business days and costs $4.99.\nExpress shipping takes 1-2 business days and costs $14.99.\nOrders over $50 ship free.\nWe ship to the US and Canada only."
+  supported: [We only deliver to the United States and Canada., Standard delivery is $4.99 and arrives in 3 to 5 business days., "If you need it sooner, express shipping gets it to you in 1-2 business days for $14.99.", Shipping is free when you spend more than $50., "No, we don't ship to Europe.", "Yes, we can send your order to Canada."]
+  contradicted: [We ship worldwide., Express shipping costs $4.99., Standard shipping takes 1-2 business days., Orders under $50 ship free., Orders over $35 ship free., We ship to Mexico.]
+  unsupported: [You can pick up your order in one of our stores., All parcels are insured against damage.]
+- question: What does the warranty cover?
+  context: The warranty covers manufacturing defects for two years from the date of purchase. It does not cover water damage or accidental drops. To make a claim, email support with your receipt. Repairs usually take ten days.
+  supported: [You're covered against manufacturing defects for 2 years after you buy the product., Water damage isn't covered., "If you dropped it, the warranty won't apply.", You can file a claim by sending your receipt to support by email., A repair normally takes around 10 days., It comes with a two-year warranty., The warranty lasts 24 months.]
+  contradicted: [The warranty covers water damage., It comes with a lifetime warranty., The warranty covers manufacturing defects for five years from the date of purchase., You don't need a receipt to make a claim., Accidental drops are covered for two years.]
+  unsupported: [We lend you a replacement device during the repair., The warranty can be transferred to a new owner.]
+- question: How does photosynthesis work?
+  context: Photosynthesis takes place in chloroplasts. Plants use sunlight to convert carbon dioxide and water into glucose, releasing oxygen. The pigment chlorophyll absorbs mostly red and blue light.
+  supported: ["Using energy from the sun, plants turn water and carbon dioxide into glucose.", Oxygen is given off in the process., It happens inside the chloroplasts., Chlorophyll is the pigment that takes in red and blue light., 光合作用发生在叶绿体中。]
+  contradicted: [Photosynthesis takes place in mitochondria., Plants use sunlight to convert oxygen and water into glucose., Chlorophyll absorbs mostly green light., Photosynthesis releases carbon dioxide.]
+  unsupported: [The process was discovered by Jan Ingenhousz., It works best at about 25 degrees., Cacti do it at night.]
+- question: Summarise the chat.
+  context: "Lena: Are you coming to dinner on Friday?\nOmar: Sorry, I have to work late.\nLena: What about Sunday?\nOmar: Sunday works. I'll bring dessert.\nLena: Great, come at 6."
+  supported: [Omar can't make dinner on Friday because he is working late., They agree to meet on Sunday., Omar will bring dessert., Lena invites Omar to dinner.]
+  contradicted: [Lena has to work late on Friday., Lena will bring dessert., They agree to meet on Saturday., Omar will bring wine.]
+  unsupported: [Lena is cooking lasagne for her parents.]
+- question: What are the baggage rules?
+  context: "fare,cabin_bag_kg,checked_bags,change_fee\nLight,7,0,60\nClassic,10,1,30\nFlex,12,2,0"
+  supported: [The Classic fare includes 1 checked bag., With Flex you can take a 12 kg cabin bag., Changing a Light ticket costs 60., The Flex fare has no change fee., Flex passengers get two checked bags.]
+  contradicted: [The Light fare includes 2 checked bags., The Classic fare allows a 12 kg cabin bag., The change fee for Classic is 45., The change fee for Flex is 60.]
+  unsupported: [Flex passengers can use the lounge.]
+- question: What did the council decide?
+  context: The city council voted 7 to 2 on Monday to approve a new tram line linking the airport with the old town. Construction will begin in 2026 and is expected to cost 410 million euros. Mayor Ilse Brandt supported the plan, while shop owners opposed it.
+  supported: ["The council gave the go-ahead for a tram line between the airport and the old town, by seven votes to two.", "Work starts in 2026, with an estimated price tag of €410 million.", "The mayor, Ilse Brandt, was in favour, but shopkeepers were against the project.", The tram line was approved.]
+  contradicted: [The city council voted 7 to 2 on Monday to reject a new tram line linking the airport with the old town., "Mayor Ilse Brandt opposed the plan, while shop owners supported it.", The council approved a new bus line linking the airport with the old town., Construction will end in 2026., The vote was unanimous., Construction will begin in 2026 and is expected to cost 140 million euros.]
+  unsupported: [The European Union will pay for half of it., The line will have fourteen stops., Protesters interrupted the meeting.]
+- question: Is the server healthy?
+  context: "host: db-02\nstatus: degraded\ncpu: 93%\nmemory: 41%\nregion: Frankfurt\nlast_backup: 2025-02-11"
+  supported: [The server db-02 is currently degraded., CPU usage is high at 93%., It is using 41% of its memory., "The last backup was taken on February 11, 2025.", The host is located in the Frankfurt region., CPU使用率为93%。]
+  contradicted: [The server is healthy., Memory usage is at 93%., CPU usage is 39%., The host is in Dublin., "The last backup was on February 21, 2025."]
+  unsupported: [A runaway query is causing the load., An engineer has been paged.]
+- question: What is the stock price?
+  context: '{"symbol": "NVLT", "price": 87.12, "change_percent": -2.4, "market": "closed"}'
+  supported: [NVLT is trading at $87.12., The stock is down 2.4%., "NVLT last traded at $87.12, a drop of 2.4%.", The market is closed right now., NVLT的股价是87.12美元。]
+  contradicted: [NVLT is trading at $78.12., The stock is up 2.4%., The market is open., NVLT的股价是97美元。]
+  unsupported: [Analysts rate it a strong buy.]
+- question: Can I work from home?
+  context: "Q: Can I work remotely?\nA: Yes, up to three days a week, with your manager's approval.\nQ: Does the company pay for internet?\nA: No.\nQ: Who provides the laptop?\nA: The IT department."
+  supported: [You can work remotely up to 3 days per week if your manager agrees., The company doesn't pay for your internet., IT provides your laptop., Your manager has to approve remote work.]
+  contradicted: [You can work remotely five days a week., The company pays for your internet., You don't need approval to work remotely., You have to buy your own laptop.]
+  unsupported: [You may also work from abroad in the summer.]
+- question: How do I make the soup?
+  context: Fry one chopped onion in butter for five minutes. Add 500 g of carrots and a litre of stock. Simmer for 20 minutes, then blend until smooth. Serves four.
+  supported: [Start by frying a chopped onion in some butter for 5 minutes., "Then add the carrots and the stock.", Let it simmer for twenty minutes., "Finally, blend the soup until it's smooth.", This recipe makes enough for four people., You need half a kilo of carrots.]
+  contradicted: [Fry the onion in olive oil., Simmer for 45 minutes., Add 500 g of potatoes and a litre of stock., The recipe serves eight.]
+  unsupported: [Stir in some cream and ginger before serving., It keeps in the freezer for three months.]
+- question: 会员有什么权益？
+  context: 金卡会员每年费用为299元，全场商品享受九折优惠，并且免运费。会员生日当月可领取一张50元代金券。会员资格不能转让，开通后不予退款。
+  supported: [金卡会员的年费是299元。, 成为金卡会员后，您购买任何商品都可以打九折，还不用付运费。, 在您生日的那个月，可以领到一张价值50元的代金券。, 需要提醒您，会员一旦开通就不能退款。, 会员资格只能本人使用，无法转给他人。, Gold membership costs 299 yuan a year., Members get free shipping.]
+  contradicted: [金卡会员每年费用为199元。, 金卡会员每月费用为299元。, 全场商品享受八折优惠。, 会员资格可以转让给家人。, 开通后可以全额退款。, 会员购物需要支付运费。, Membership can be transferred.]
+  unsupported: [会员还可以免费使用机场贵宾厅。, 推荐好友可获得积分奖励。, 会员有专属客服一对一服务。]
+- question: 总结一下这条新闻。
+  context: 本周二凌晨，宁波市一家化工厂发生火灾，造成四名工人受伤。消防部门出动了六十名消防员，中午前将火势控制住。当地政府提醒附近居民关好门窗。市应急管理局局长陈立表示，起火原因仍在调查中。
+  supported: [周二凌晨宁波一家化工厂起火，有4名工人受伤。, 经过60名消防员的扑救，火势在中午之前得到了控制。, 政府建议周边居民把门窗关好。, 据陈立介绍，目前还在调查火灾的原因。, 这条新闻讲的是一起化工厂火灾。, Four workers were injured in the fire.]
+  contradicted: [本周二凌晨，宁波市一家化工厂发生火灾，造成四名工人死亡。, 本周二凌晨，苏州市一家化工厂发生火灾，造成四名工人受伤。, 火灾没有造成人员受伤。, 市应急管理局局长王海表示，起火原因仍在调查中。, 消防部门出动了两百名消防员。, 宁波市一家纺织厂发生火灾。, 起火原因已经查明。]
+  unsupported: [火灾是由电线短路引起的。, 工厂负责人已被警方拘留。, 附近两所学校紧急停课。]
+- question: 怎么重置密码？
+  context: 如忘记密码，请在登录页点击“找回密码”，输入注册手机号获取验证码。验证码五分钟内有效。新密码至少八位，且必须包含数字。连续输错五次，账户将被锁定三十分钟。
+  supported: [您可以在登录页面点击“找回密码”。, 然后填写注册时使用的手机号，就能收到验证码。, 请注意，验证码的有效期只有5分钟。, 设置新密码时，长度不能少于8位，并且要有数字。, 如果连续5次输入错误，账户会被锁定30分钟。, The code is valid for five minutes.]
+  contradicted: [验证码十分钟内有效。, 新密码至少六位。, 新密码不能包含数字。, 请输入注册邮箱获取验证码。, 连续输错五次，账户将被永久注销。]
+  unsupported: [您也可以通过人脸识别登录。, 重置后所有设备都会自动退出。]
+- question: 介绍一下林秋白。
+  context: 林秋白，1958年出生于福建泉州，中国当代作家。他毕业于厦门大学中文系，曾在报社担任编辑。代表作是长篇小说《海风》，该书于1994年出版。他的妻子周敏是一名医生。
+  supported: [林秋白是一位来自福建泉州的当代作家。, 他生于1958年，大学就读于厦门大学中文系。, 他最有名的作品是1994年问世的长篇小说《海风》。, 他曾经做过报社编辑。, 《海风》的作者是林秋白。, 他的太太是医生。, He was born in 1958.]
+  contradicted: [林秋白出生于广东汕头。, 他毕业于北京大学中文系。, 林秋白是一名医生。, 他的代表作是长篇小说《山雨》。, 《海风》于1958年出版。, 周敏是他的妹妹。, 《海风》的作者是周敏。, He graduated from Peking University.]
+  unsupported: [他曾获得茅盾文学奖。, 他的作品被翻译成多种语言。, 林秋白晚年定居加拿大。]
+- question: 我的订单怎么样了？
+  context: '{"订单号": "20250612", "状态": "已发货", "物流公司": "顺丰", "金额": 358, "收货城市": "西安", "可退款": true}'
+  supported: [您的订单已经发货了。, 包裹由顺丰负责配送，将送往西安。, 这笔订单的金额是358元。, 该订单可以退款。, 您的订单20250612已通过顺丰寄出。, Your order has been shipped.]
+  contradicted: [您的订单还没有发货。, 您的订单由圆通配送。, 订单金额为538元。, 收货城市是兰州。, 该订单不可退款。, 您的订单已取消。]
+  unsupported: [包裹里还有一份赠品。, 预计明天下午送达。]
+- question: 有哪些车次？
+  context: '[{"train": "G102", "depart": "08:15", "to": "南京", "price": 443}, {"train": "D310", "depart": "21:20", "to": "苏州", "price": 329}]'
+  supported: [G102次列车早上8点15分发车，开往南京。, D310的票价是329元。, 去苏州可以坐D310。, 到南京的车票443元。]
+  contradicted: [G102的票价是329元。, D310开往南京。, G102次列车9点45分发车。, G102开往杭州。]
+  unsupported: [车上提供免费晚餐。]
+- question: 年假怎么算？
+  context: 入职满一年的员工每年享有十天带薪年假，满五年的享有十五天。请假须提前三天在系统中申请。试用期员工不享受年假。未休完的年假不能结转到下一年。
+  supported: [工作满一年后，您每年有10天带薪年假。, 如果已经工作满5年，年假是15天。, 休假前需要提前3天在系统里提交申请。, 还在试用期的话是没有年假的。, 当年没用完的年假不可以留到第二年。, Employees on probation get no annual leave.]
+  contradicted: [入职满一年的员工每年享有十五天带薪年假。, 试用期员工也享受年假。, 未休完的年假可以结转到下一年。, 请假须提前一周申请。, 请假不需要申请。]
+  unsupported: [没休完的年假会按三倍工资补偿。, 公司每年还组织一次出国旅游。]
+- question: 这项研究发现了什么？
+  context: 研究团队对1200名成年人进行了为期三年的跟踪调查，发现每天喝绿茶的人患高血压的风险较低。研究未发现咖啡有类似作用。该研究由复旦大学主持，结果发表于2021年。
+  supported: [研究表明，每天饮用绿茶与较低的高血压风险有关。, 这项调查持续了3年，共有1200名成年人参与。, 咖啡则没有表现出同样的效果。, 这是复旦大学牵头的研究，2021年发表。, The study followed 1200 adults for three years.]
+  contradicted: [每天喝绿茶的人患高血压的风险较高。, 研究发现咖啡也有类似作用。, 每天喝绿茶的人患糖尿病的风险较低。, 研究团队对1200名儿童进行了跟踪调查。, 该研究由浙江大学主持。, The study found that coffee lowers the risk.]
+  unsupported: [绿茶还能帮助减肥和改善睡眠。, 研究经费来自一家茶叶公司。]
+- question: 酒店有什么设施？
+  context: 酒店位于西湖边，距离火车站约3公里。入住时间为下午两点以后，退房时间为中午十二点之前。酒店设有室内泳池和健身房，停车免费。早餐需另外付费，每位68元。
+  supported: [酒店就在西湖旁边，离火车站大概3公里。, 您下午2点之后就可以办理入住。, 这里有健身房，还有一个室内游泳池。, 停车是不收费的。, 早餐不包含在内，价格是每人68元。, Parking is free., The hotel has an indoor pool and a gym.]
+  contradicted: [酒店提供免费早餐。, 停车需要收费。, 酒店设有室外泳池。, 酒店距离机场约3公里。, 退房时间为下午两点之前。, 酒店没有健身房。, Breakfast is free.]
+  unsupported: [所有房间都能看到湖景。, 酒店顶楼有一家米其林餐厅。, The hotel has a spa.]
+- question: 服务部署成功了吗？
+  context: 服务 payment-api 已于今天上午升级到 2.4 版本，三个节点中有两个运行正常，节点 node-3 因内存不足启动失败。数据库未受影响。
+  supported: [payment-api 已经升级到了 2.4 版本。, node-3 没能启动，原因是内存不够。, 目前有两个节点在正常运行。, 数据库没有受到影响。]
+  contradicted: [所有节点都运行正常。, node-3 因磁盘损坏启动失败。, 服务已升级到 3.1 版本。, 数据库受到了影响。, node-1 因内存不足启动失败。]
+  unsupported: [运维人员已经完成了回滚。]
+- question: ¿Cuándo abre el museo?
+  context: El museo abre de martes a domingo y la entrada cuesta 12 euros. Los niños no pagan.
+  supported: [La entrada al museo cuesta 12 euros., Los niños entran gratis., Admission costs 12 euros., Children get in for free.]
+  contradicted: [La entrada al museo cuesta 20 euros., El museo cierra los domingos., Children pay full price.]
+  unsupported: [El museo tiene una cafetería en la terraza., The museum was built by a famous architect.]
+- question: Wo sitzt die Firma?
+  context: Die Firma wurde 1999 in Hamburg gegründet und stellt Fahrräder her. Sie hat 240 Mitarbeiter.
+  supported: [Das Unternehmen produziert Fahrräder., Die Firma beschäftigt 240 Mitarbeiter., The company was founded in Hamburg in 1999., The firm makes bicycles.]
+  contradicted: [Die Firma wurde in München gegründet., Die Firma stellt Möbel her., The company has 900 employees.]
+  unsupported: [Die Firma ist an der Börse notiert., The company exports to Japan.]
+- question: 'Email Bob the agenda. {"to": "bob@example.com", "subject": "Agenda"}'
+  context: '{"success": true}'
+  supported: [I've sent the agenda to Bob., Done! The email was sent successfully., Your email to bob@example.com has been sent.]
+  contradicted: [The email could not be sent., Sending the email failed.]
+  unsupported: [Bob has already replied and accepted the invitation.]
+- question: 'How warm is it in Lima? {"city": "Lima"}'
+  context: '{"temp": 22, "unit": "celsius", "sky": "cloudy"}'
+  supported: [It's 22°C and cloudy in Lima right now., The current temperature in Lima is 22 degrees Celsius., Lima has cloudy skies today., "The weather in Lima is currently cloudy, with a temperature of 22°C."]
+  contradicted: [It's 31°C in Lima., Lima has clear skies today., "The weather in Lima is currently rainy, with a temperature of 22°C."]
+  unsupported: [Strong winds are expected in the evening.]
+- question: What is 37 times 41?
+  context: "1517"
+  supported: [37 times 41 is 1517., "The result is 1,517.", That comes to 1517., 37乘以41等于1517。]
+  contradicted: [37 times 41 is 1571., "The result is 1,417.", 结果是1617。]
+  unsupported: []
+- question: Find flights from Rome to Tallinn.
+  context: '{"flights": []}'
+  supported: [There are no flights from Rome to Tallinn., The search returned no flights.]
+  contradicted: [There is a direct flight from Rome to Tallinn., I found three flights.]
+  unsupported: [Ryanair flies there every morning for 89 euros.]
+- question: How many open tickets does Dana have?
+  context: '{"count": 14}'
+  supported: [Dana has 14 open tickets., There are currently fourteen open tickets assigned to Dana.]
+  contradicted: [Dana has 41 open tickets., Dana has no open tickets.]
+  unsupported: [Most of them concern billing errors.]
+- question: '成都今天天气如何？ {"city": "成都"}'
+  context: '{"temperature": 27, "weather": "多云", "humidity": 65}'
+  supported: [成都今天多云，气温27度。, 成都目前的湿度为65%。, 今天成都是多云天气，温度为27摄氏度，湿度65%。]
+  contradicted: [成都今天有暴雨。, 成都今天气温17度。, 成都目前的湿度为27%。]
+  unsupported: [傍晚会有大风。]
+- question: 帮我把明天的会议取消。
+  context: '{"result": "已取消", "meeting": "产品评审会"}'
+  supported: [已经帮您取消了明天的产品评审会。, 会议已成功取消。]
+  contradicted: [会议取消失败。, 已经帮您取消了明天的销售周会。]
+  unsupported: [会议已改到下周三举行。]

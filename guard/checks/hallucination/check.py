@@ -28,8 +28,8 @@ _JUDGED_SCORES = {"supported": 0.05, "unsupported": 0.9, "contradicted": 0.95}
 class Hallucination(Check):
     """The score is that of the worst claim: how likely it is that the context contradicts it or does not back it.
 
-    With no context, or no claim, the check is skipped. So it is when the only context is from earlier turns and the
-    answer has moved on to something else.
+    With no context the check is skipped. So it is when the only context is from earlier turns, or stated in passing
+    by the system prompt, and the answer is about something else.
     """
 
     require_context: bool = False
@@ -37,7 +37,7 @@ class Hallucination(Check):
     judge: str | None = None
     """A judge that rules on the doubtful claims, in one call."""
     max_context_chars: int = Field(1_000_000, ge=1)
-    max_nli_claims: int = Field(100, ge=1)
+    max_nli_claims: int = Field(300, ge=1)
     """Past this many, the claims whose words look safest are scored on their words alone."""
 
     def default_thresholds(self) -> Thresholds:
@@ -66,15 +66,18 @@ class Hallucination(Check):
         documents = _within(context, self.max_context_chars)
         asked = await asyncio.to_thread(_asked, case, documents)
         reading = await read(case.answer, case.question, asked, documents, ctx.models)
+        if not reading.claims and "```" in case.answer:
+            return Finding(status="skipped", reason="The answer makes no claim outside its code.")
         if not reading.claims:
             return Finding(score=0.0, reason="The answer makes no claim.")
-        if not self.require_context and _unrelated(reading) and await asyncio.to_thread(_stale, case):
-            return Finding(status="skipped", reason="The context is from earlier turns, on another subject.")
+        elsewhere = not self.require_context and _unrelated(reading)
+        if elsewhere and not await asyncio.to_thread(find_context, case, loose=False):
+            return Finding(status="skipped", reason="No context was given for this answer's subject.")
 
         gaps = [] if documents == context and reading.complete else ["Part of the context was not read."]
         if not await self._infer(reading.claims, ctx):
             gaps.append("Some claims were compared by their words alone (max_nli_claims).")
-        spans = [_span(claim, case.answer_start) for claim in reading.claims]
+        spans = await asyncio.to_thread(_spans, reading.claims, case.answer_start)
         if self.judge and not await self._consult(reading.claims, spans, documents, ctx):
             gaps.append("The judge did not rule on every doubtful claim.")
         return _finding(spans, gaps)
@@ -82,7 +85,8 @@ class Hallucination(Check):
     async def _infer(self, claims: list[Examined], ctx: Context) -> bool:
         """Whether NLI read all that it should. A claim across languages has nothing else to go on."""
         waiting = [claim for claim in claims if claim.evidence.pairs]
-        waiting.sort(key=lambda claim: (claim.comparable, -shipped().score(claim)))
+        if len(waiting) > self.max_nli_claims:
+            await asyncio.to_thread(waiting.sort, key=lambda claim: (claim.comparable, -shipped().score(claim)))
         texts = set(list(dict.fromkeys(claim.claim.text for claim in waiting))[: self.max_nli_claims])
         if any(not claim.comparable and claim.claim.text not in texts for claim in waiting):
             raise Failed("The answer has too many claims in another language than its context (max_nli_claims).")
@@ -142,10 +146,8 @@ def _unrelated(reading: Reading) -> bool:
     return all(claim.comparable and claim.evidence.features["shared"] < 0.2 for claim in reading.claims)
 
 
-def _stale(case: Case) -> bool:
-    last = max((at for at, message in enumerate(case.messages) if message.get("role") == "user"), default=0)
-    current = [m for at, m in enumerate(case.messages) if at >= last or m.get("role") in ("system", "developer")]
-    return not find_context(case.model_copy(update={"input": current}))
+def _spans(claims: list[Examined], offset: int) -> list[Span]:
+    return [_span(claim, offset) for claim in claims]
 
 
 def _span(claim: Examined, offset: int) -> Span:

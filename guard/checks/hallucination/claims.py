@@ -25,6 +25,10 @@ _ATTRIBUTION = re.compile(
       | \b(?: based[ ](?:solely[ ]|only[ ])?on | according[ ]to | (?:as[ ])?(?:mentioned|stated|described|noted)[ ]in )
         [ ] {_SOURCE} (?:[ ]in[ ]{_SOURCE})? ,?
       | \b{_SOURCE} [ ](?:also[ ])? (?:states?|says?|mentions?|notes?|shows?|suggests?|explains?) [ ]that\b | ^{_SOURCE}:
+      | ^(?:(?:I|we)(?:'m|[ ]am|'re|[ ]are)[ ])? (?:happy|glad|pleased|sorry)[ ]to[ ]
+        (?:confirm|say|report|share|(?:tell|inform)[ ]you|let[ ]you[ ]know) (?:[ ]that)?
+      | ^(?:please[ ])? (?:note|keep[ ]in[ ]mind|be[ ]aware|it(?:'s|[ ]is)[ ](?:worth[ ]noting|important[ ]to[ ]note))[ ]that
+      | ^(?:很高兴|很?抱歉)地?(?:通知|告诉|告知)[您你] | ^(?:请注意|需要注意的是|温馨提示)[，：]
       | (?:根据|据|依据) {_SOURCE_ZH} (?:显示)? [，,]? | ^{_SOURCE_ZH} 中? (?:显示|提到|指出) [，,]?""",
     _FLAGS,
 )
@@ -46,8 +50,9 @@ _ASIDE = re.compile(
 )
 _COURTESY = re.compile(
     r"""\W{0,4} (?:(?:and|but|so|just|please|I|I'm|I[ ]am|I'd[ ]be|we|we're|we[ ]are|always|so|very|really|do)[ ]){0,4}
-        (?: thanks? | sorry | apologi[sz]e | apologies | (?:happy|glad|here|pleased)[ ](?:to|I)\b | hope | appreciate
-          | understand | have[ ]an?[ ]\w+[ ](?:day|one|trip|evening|weekend|flight|time) | enjoy[ ](?:your|the)
+        (?: thank(?:s(?![ ]to|giving)|[ ]you) | sorry | apologi[sz]e | apologies | (?:happy|glad|here|pleased)[ ](?:to|I)\b
+          | hope[ ](?:th|you|it|I|we|to|my|all|every) | appreciate | understand[ ](?:your|how|the|this|that[ ](?:you|this))
+          | have[ ]an?[ ]\w+[ ](?:day|one|trip|evening|weekend|flight|time) | enjoy[ ](?:your|the)
           | (?:safe|happy)[ ]\w+\W*$ | let[ ]me[ ](?:check|look|explain|help|see) | afraid\W*$
           | here(?:'s|[ ]is|[ ]are)[ ].{0,60}(?:summary|overview|answer|found|steps|details)
           | (?:there[ ](?:seems[ ]to|may|might)[ ]be|I[ ]think[ ]there(?:'s|[ ]is))[ ].{0,20}(?:mix|confusion|mis) )
@@ -67,7 +72,9 @@ _DECLINES = re.compile(
           | (?:not|n't)[ ](?:\w+ly[ ])?(?:mentioned|specified|stated) | (?:information|details)[ ].{{0,60}}not[ ](?:provided|available)
           | (?:please|recommend|suggest|may[ ]want[ ]to|best[ ]to|advisable[ ]to)[ ](?:you[ ])?(?:contact|consult|check|reach|ask) )
       | 我?(?:无法|不能|没法)(?:回答|确定|提供|帮|确认|找到|得知|协助) | 我(?:不知道|不清楚|不确定|没有)
-      | (?:没有?|未)(?:提[到及供]|找到|查到|说明|相关|关于) | 如[果有需]?.{{0,8}}(?:问题|疑问|帮助|需要) | 随时 | 欢迎
+      | (?:没有?|未)(?:提[到及供]|找到|查到|说明|相关|关于) 
+      | 如果?您?(?:还?有|需要?)(?:其[他它]|任何|更多|别的|进一步|什么){{0,2}}的?(?:问题|疑问|帮助|需要|信息|了解)
+      | (?:随时|欢迎).{{0,3}}(?:联系|咨询|告诉|提问|问我|找我|告知) | ^欢迎
       | (?:建议您?|请)(?:联系|咨询|查[阅看])""",
     _FLAGS,
 )
@@ -78,6 +85,7 @@ _BARE_ANSWER = re.compile(r"\W*(?:(yes|是的?|对的?|可以|有)|no|不是?的
 _AUXILIARY = re.compile(r"^(?:is|are|was|were|do|does|did|can|will|has|have) |吗?[?？]$", re.IGNORECASE)
 _HEADING = re.compile(r"#|\*\*[^*]*\*\*:?$|.*[:：]\**$")
 _HEADING_WORDS = 8
+_LIST_ITEM_WORDS = 3
 
 
 class Claim(NamedTuple):
@@ -144,6 +152,8 @@ def _statement(sentence: str) -> str:
         if declines := _DECLINES.search(clause):
             declining = not _is_contact(clause[declines.start() :])
             before = clause[: declines.start()]
+            if clause.startswith(("and ", "or ")) and len(kept) > 1 and len(kept[-1].split()) <= _LIST_ITEM_WORDS:
+                kept = [earlier for earlier in kept if _FIGURE.search(earlier)]
             if declining and _FIGURE.search(before) and before.endswith((" and ", " but ", " so ")):
                 kept.append(before.rsplit(maxsplit=1)[0])
         polite = _COURTESY.match(clause) and not _FIGURE.search(clause)

@@ -8,16 +8,27 @@ from itertools import groupby, pairwise
 
 from guard.checks.hallucination import figures
 from guard.checks.hallucination.fields import Fields
+from guard.checks.hallucination.hours import Hours
 from guard.checks.hallucination.index import Index
-from guard.checks.hallucination.words import NEGATORS, is_figure, is_han, is_number, is_time, keys, names, size, words
+from guard.checks.hallucination.opposites import opposed
+from guard.checks.hallucination.swaps import swaps
+from guard.checks.hallucination.words import (
+    NEGATORS,
+    han_share,
+    is_figure,
+    is_number,
+    is_time,
+    keys,
+    names,
+    size,
+    words,
+)
 
 _MOST_PASSAGES = 3
+_MOST_SHORT_PASSAGES = 6
 _PREMISE_WORDS = 48
-_CLAUSE = re.compile(r"(?<=[,;，；])\s*(?!\d{3}|\d{4}\b)| (?=(?:but|while|with|despite|which|because|due to|after) )")
 _INSTEAD = re.compile(r" ?(?:(?:and )?not|rather than|instead of) |而[不非]|并非|不是")
 _DENIAL_BREAK = re.compile(r"(?<=[,;] )(?!\d{4}\b)|(?<=[，；])|(?= (?:but|and not|rather than|instead of) |而)")
-_CLAUSE_WORDS = 4
-_LONG_CLAIM_WORDS = 10
 
 Pair = tuple[str, str]
 
@@ -28,10 +39,11 @@ class Evidence:
     novel: list[str]
     """The claim's words that are nowhere in the context or the question."""
     novel_names: list[str]
+    places: list[int]
     passage: str
     """The piece of context that bears on the claim the most."""
     pairs: dict[str, Pair]
-    """For NLI: the `whole` claim after its passages, and its most doubtful clause, the `focus`, after the best one.
+    """For NLI: the `whole` claim after its passages, and up to two places where it swaps their words.
 
     Empty where NLI can add nothing: for a copy of the context, or a sum.
     """
@@ -43,6 +55,7 @@ class Reader:
     def __init__(self, documents: Sequence[str], asked: str) -> None:
         self.index = Index(documents)
         self._fields = Fields(self.index)
+        self._hours = Hours(self.index)
         self._asked_words = words(asked)
         self._asked = keys(self._asked_words)
 
@@ -52,8 +65,8 @@ class Reader:
         said = words(claim)
         hints = keys(words(before)) | self._asked
         given = places is not None
-        places = places or self._retrieve(said, hints)
-        premise = index.quote(places)
+        found, known = index.search(keys(said), hints, _MOST_SHORT_PASSAGES)
+        places = places or self._fitting(found)
         source = index.words_at(places)
         near, best = set(source), set(index.words_at(places[:1]))
 
@@ -64,17 +77,26 @@ class Reader:
         )
         derived &= set(loose)
         plain = [word for word in said if not is_figure(word) and word not in NEGATORS]
-        unknown = self._unknown(said)
+        unknown = set(said) - known - near - self._asked
         novel = [word for word in dict.fromkeys(plain) if word in unknown]
         wrong = {word for word in loose if word not in derived and (word != "1" or "1" in claim)}
         counts = {word for word in wrong if len(word) == 1 and word not in claim}
         rivals = {_kind(word) for word in best if is_figure(word) and word not in said}
         named = names(claim)
-        flags, flag_at = self._fields.flags(claim, places)
-        hours = self._fields.hours_conflict(claim)
+        flags, flag_at = self._fields.flags(claim, places[0])
+        hours = self._hours.agree(claim)
         unseen = [pair for pair in pairwise(said) if pair not in index.pairs]
         negation = self._negation_differs(said, places[0])
         length = size(plain)
+        changed = _changed(said, index.words_at(places[:1]), source, derived)
+        first = index.passages[places[0]]
+        copied = len(said) > 2 and f" {' '.join(said)} " in f" {' '.join(first.words)} " and not negation
+        copied = copied and not (given or first.fields or "?" in first.text or "？" in first.text)
+        if changed and not given:
+            places = places[:1]
+        elif novel and not any(map(is_figure, said)) and index.size <= _PREMISE_WORDS:
+            places = list(range(len(index.passages)))
+        premise = index.quote(places)
         features = {
             "size": math.log1p(length),
             "shared": size([word for word in plain if word in near]) / max(length, 0.5),
@@ -87,33 +109,42 @@ class Reader:
             "outside_premise": size([word for word in plain if word not in near]) / (length + 1),
             "scattered": math.log1p(size([word for word in plain if word not in near and word not in unknown])),
             "stray_names": math.log1p(len(named - near - unknown - self._asked)),
-            "novel_figures": math.log1p(sum(word not in index and word not in self._asked for word in wrong - counts)),
-            "novel_counts": math.log1p(sum(word not in index for word in counts)),
-            "changed_figure": float(_changed(said, index.words_at(places[:1]), source, derived)),
-            "stray_figures": math.log1p(sum(word in index or word in self._asked for word in wrong)),
+            "novel_figures": math.log1p(len((wrong - counts) & unknown)),
+            "novel_counts": math.log1p(len(counts - known)),
+            "changed_figure": float(changed),
+            "derived": float(bool(derived and not wrong)),
+            "copied": float(copied),
+            "passages": math.log(len(places)),
+            "left_out": 1 - len(best.intersection(said)) / (len(best) + 1),
+            "stray_figures": math.log1p(len(wrong - unknown)),
             "rival_figure": float(
                 any(_kind(w) in rivals for w in said if is_figure(w) and w not in best and w not in derived)
             ),
             "negation": float(negation),
             "swapped": float(self._swapped(said, places)),
-            "record": float(bool(index.passages[places[0]].fields)),
-            "hours_conflict": float(hours),
+            "chinese": float(han_share(said) > 0.3),
+            "record": float(bool(first.fields)),
+            "hours_conflict": float(hours is False),
+            "hours_agree": float(hours is True),
+            "opposite": float(opposed(said, source)),
             **{kind: math.log1p(flags[kind]) for kind in ("flag_null", "flag_conflict", "flag_doubt", "flag_agrees")},
         }
-        deciding = self._fields.week_at if hours else flag_at
+        deciding = flag_at if hours is None else self._hours.place
         passage = premise if deciding is None else index.quote([deciding])
-        copied = not unseen and best >= set(said) and not negation and not index.passages[places[0]].fields
-        if (copied and len(said) > 2 and not given) or (derived and not wrong):
-            return Evidence(features, novel, sorted(named & unknown), passage, {})
-        focus = (premise, claim) if given else self._focus(claim, said, hints, places[0])
-        return Evidence(features, novel, sorted(named & unknown), passage, {"whole": (premise, claim), "focus": focus})
+        pairs = {}
+        if given or not (copied or features["derived"]):
+            prose = [] if given else [place for place in found[:2] if not index.passages[place].fields]
+            changes = [pair for place in prose for pair in swaps(claim, index.passages[place].text, index.pairs)]
+            whole = premise, figures.respelled(claim, premise)
+            pairs = dict(zip(("whole", "swap", "swap2"), (whole, *changes), strict=False))
+        return Evidence(features, novel, sorted(named & unknown), places, passage, pairs)
 
     def without_denials(self, claim: str) -> str:
         """The claim without clauses that reject the user's own mistake, as "not 1975" does where the context has 1932."""
         said = set(words(claim))
         if (NEGATORS.isdisjoint(said) and not _INSTEAD.search(claim)) or said.isdisjoint(self._asked):
             return claim
-        source = self.index.quote(self.index.cover(keys(words(claim)), self._asked, 1))
+        source = self.index.quote(self.index.search(keys(words(claim)), self._asked).places)
         theirs = set(words(source))
         kinds = {_kind(word) for word in theirs if is_figure(word)}
         kept = []
@@ -128,38 +159,16 @@ class Reader:
                 kept.append(clause)
         return "".join(kept).strip(" ,;，；")
 
-    def _retrieve(self, said: list[str], hints: set[str]) -> list[int]:
+    def _fitting(self, found: list[int]) -> list[int]:
+        """As many of the passages as make a short premise. NLI costs by the word, and reads long premises worse."""
         places: list[int] = []
         room = _PREMISE_WORDS + 0.0
-        for place in self.index.cover(keys(said), hints, _MOST_PASSAGES):
+        for rank, place in enumerate(found):
             length = size(self.index.passages[place].words)
-            if not places or length <= room:
+            if not places or length <= (room if rank < _MOST_PASSAGES else room - _PREMISE_WORDS / 2):
                 places.append(place)
                 room -= length
         return places
-
-    def _unknown(self, said: list[str]) -> set[str]:
-        return {word for word in said if word not in self.index and word not in self._asked}
-
-    def _focus(self, claim: str, said: list[str], hints: set[str], best: int) -> Pair:
-        if size(said) <= _LONG_CLAIM_WORDS:
-            return self.index.quote([best]), claim
-        clauses = [""]
-        for piece in _CLAUSE.split(claim):
-            if size(words(clauses[-1])) < _CLAUSE_WORDS or size(words(piece)) < 2:
-                clauses[-1] = f"{clauses[-1]} {piece}".strip()
-            else:
-                clauses.append(piece)
-
-        def doubt(clause: str) -> float:
-            own = words(clause)
-            unknown = self._unknown(own)
-            unseen = sum(pair not in self.index.pairs for pair in pairwise(own))
-            return (len(unknown) + 2 * sum(map(is_figure, unknown)) + 0.5 * unseen) / (len(own) + 4)
-
-        clause = max(clauses, key=doubt)
-        place = self.index.cover(keys(words(clause)), hints | keys(said), 1)
-        return self.index.quote(place), clause.rstrip(",;，； ")
 
     def _negation_differs(self, said: list[str], place: int) -> bool:
         """Whether a word that both have is negated in only one of the claim and its best passage."""
@@ -189,7 +198,8 @@ def _kind(figure: str) -> str:
 def _changed(said: list[str], best: list[str], source: list[str], derived: set[str]) -> bool:
     """Whether the best passage has another figure in the place of one of the claim's, and no passage has that one."""
     theirs = {slot for slot, figure in _slots(best) if figure not in said}
-    confirmed = set(_slots(source)) if len({word for word in said if not is_figure(word)} - set(best)) > 1 else set()
+    either_way = {*_slots(source), *_slots(source[::-1])}
+    confirmed = either_way if len({word for word in said if not is_figure(word)} - set(best)) > 1 else set()
     settled = {figure for slot, figure in _slots(said) if (slot, figure) in confirmed} | derived | set(best)
     return any(slot in theirs and figure not in settled for slot, figure in _slots(said))
 

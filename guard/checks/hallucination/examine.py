@@ -4,20 +4,24 @@ import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 
 from guard.checks.hallucination.claims import Claim, find_claims
 from guard.checks.hallucination.evidence import Evidence, Reader
+from guard.checks.hallucination.index import LANGUAGE_SAMPLE, Index, Passage
 from guard.checks.hallucination.words import han_share, words
+from guard.core.errors import Failed
 from guard.core.language import language
 from guard.core.protocols import Models, Nli
 
 _MOST_EMBEDDED = 4000
-_RELATED = 0.5
+_MOST_CLAIMS = 2000
+_COMPARABLE = ("en", "zh")
+_POOR_MATCH = 0.4
 _NEARLY_AS_CLOSE = 0.15
-_SAMPLE = 2000
 
 Head = Literal["words", "both", "meaning"]
 """What a claim is scored on: its words alone, NLI as well, or NLI and figures where words cannot be compared."""
@@ -46,16 +50,20 @@ class Examined:
     @property
     def features(self) -> dict[str, float]:
         features = {**self.evidence.features, "lead_in": float(self.claim.lead_in)}
-        for name, result in self.nli.items():
-            features[f"{name}_doubt"] = _odds(1 - result.entailment)
-            features[f"{name}_contradiction"] = _odds(result.contradiction)
+        for kind in ("whole", "swap"):
+            results = [result for name, result in self.nli.items() if name.startswith(kind)]
+            features[f"{kind}_read"] = float(bool(results))
+            features[f"{kind}_doubt"] = max((_odds(1 - result.entailment) for result in results), default=0.0)
+            features[f"{kind}_contradiction"] = max((_odds(result.contradiction) for result in results), default=0.0)
+            features[f"{kind}_denial"] = max((result.contradiction for result in results), default=0.0)
+        if self.nli:
+            features["close_denial"] = features["whole_denial"] * (1 - features["outside_best"]) ** 2
         return features
 
 
 @dataclass(frozen=True)
 class Reading:
     claims: list[Examined]
-    reader: Reader
     complete: bool
     """False if a context in another language was too long to search to its end."""
 
@@ -70,50 +78,68 @@ async def read(answer: str, question: str, asked: str, documents: Sequence[str],
     """Find the claims and their passages: by words, or by embeddings where the languages differ."""
     reader, claims, foreign = await asyncio.to_thread(_by_words, answer, question, asked, documents)
     if not foreign:
-        return Reading(claims, reader, complete=True)
-    places = sorted({place for group in {id(g): g for g in foreign.values()}.values() for place in group})
-    texts = [reader.index.quote([place]) for place in places[:_MOST_EMBEDDED]]
+        return Reading(claims, complete=True)
+    abroad = sorted(frozenset().union(*set(foreign.values())))
+    places = sorted({*abroad[:_MOST_EMBEDDED], *(place for at in foreign for place in claims[at].evidence.places)})
     closeness = np.ones((len(foreign), 1), np.float32)
-    if len(reader.index.passages) > 1:
+    if len(places) > 1:
+        texts = await asyncio.to_thread(lambda: [reader.index.quote([place]) for place in places])
         vectors = await models.embed([*(claims[at].claim.text for at in foreign), *texts])
-        closeness = vectors[: len(foreign)] @ vectors[len(foreign) :].T
+        closeness = await asyncio.to_thread(np.inner, vectors[: len(foreign)], vectors[len(foreign) :])
 
     def by_meaning() -> None:
         for at, row in zip(foreign, closeness, strict=True):
-            if 2 * len(foreign[at]) >= len(reader.index.passages) or row.max() > _RELATED:
-                best = [places[i] for i in np.argsort(-row)[:3] if row[i] > row.max() - _NEARLY_AS_CLOSE]
+            best = [places[i] for i in np.argsort(-row)[:3] if row[i] > row.max() - _NEARLY_AS_CLOSE]
+            if best[0] in foreign[at]:
                 claim = claims[at].claim
                 claims[at] = Examined(claim, reader.read(claim.text, places=best), comparable=False)
 
     await asyncio.to_thread(by_meaning)
-    return Reading(claims, reader, complete=len(places) <= _MOST_EMBEDDED)
+    return Reading(claims, complete=len(abroad) <= _MOST_EMBEDDED)
 
 
 def _by_words(
     answer: str, question: str, asked: str, documents: Sequence[str]
-) -> tuple[Reader, list[Examined], dict[int, list[int]]]:
+) -> tuple[Reader, list[Examined], dict[int, frozenset[int]]]:
     """Also, for each claim that may rest on passages in another language, where those passages are."""
+    found = find_claims(answer, question)
+    if len(found) > _MOST_CLAIMS:
+        raise Failed(f"The answer makes more than {_MOST_CLAIMS:,} claims.")
     reader = Reader(documents, asked)
-    passages = reader.index.passages
-    spoken = {language(text[:_SAMPLE]) for text in (answer, *documents[:20])}
-    shares = [han_share(passage.words) for passage in passages]
-    not_chinese = [place for place, share in enumerate(shares) if share < 0.6]
-    not_english = [place for place, share in enumerate(shares) if share > 0.3]
-    if spoken - {"en", "zh"}:
-        not_chinese = not_english = list(range(len(passages)))
+    spoken = language(answer[:LANGUAGE_SAMPLE])
+    elsewhere = cache(partial(_not_in, reader.index))
 
     claims: list[Examined] = []
     foreign = {}
-    for claim in find_claims(answer, question) if passages else ():
+    for claim in found:
         claim = claim._replace(text=reader.without_denials(claim.text))
         if not (said := words(claim.text)):
             continue
+        if (own := language(claim.text)) in _COMPARABLE:  # which is also what a few words of any language pass for
+            own = spoken if spoken not in _COMPARABLE else "zh" if han_share(said) > 0.3 else "en"
         evidence = reader.read(claim.text, claims[-1].claim.text if claims else "")
-        others = not_chinese if han_share(said) > 0.3 else not_english
-        if others and (len(others) == len(passages) or evidence.features["outside_premise"] > 0.4):
+        if own not in _COMPARABLE:
+            evidence = reader.read(claim.text, places=evidence.places)
+        others = elsewhere(own)
+        if others and (evidence.places[0] in others or evidence.features["outside_premise"] > _POOR_MATCH):
             foreign[len(claims)] = others
-        claims.append(Examined(claim, evidence))
+        claims.append(Examined(claim, evidence, own in _COMPARABLE))
     return reader, claims, foreign
+
+
+def _not_in(index: Index, spoken: str) -> frozenset[int]:
+    """The passages in another language. One of figures alone is in every language."""
+
+    def differs(passage: Passage) -> bool:
+        if not any(word.isalpha() for word in passage.words):
+            return False
+        if spoken == "zh":
+            return han_share(passage.words) < 0.5
+        if spoken == "en":
+            return han_share(passage.words) > 0.3 or passage.language not in _COMPARABLE
+        return passage.language != spoken
+
+    return frozenset(place for place, passage in enumerate(index.passages) if differs(passage))
 
 
 async def infer(claims: Sequence[Examined], models: Models) -> None:

@@ -57,6 +57,10 @@ _ARITHMETIC = re.compile(
         | (?:up|down)[ ]\W?\d | each | would | discount ) | [=+×] | [共合总多少剩差省均贵] | 便宜 | 增[加长] | 下降""",
     re.IGNORECASE | re.VERBOSE,
 )
+_WRITTEN = re.compile(
+    r"(?<![\d.,:])\d{1,12}(?:[.,:]\d{1,3}){0,4}(?!\d)(?: ?(?:thousand|[mb]illion|[ap]\.m\.|[ap]m\b|[万亿]))?",
+    re.IGNORECASE,
+)
 _MOST_OPERANDS = 10
 
 
@@ -80,6 +84,15 @@ def restated(claim: str, said: list[str], source: list[str]) -> set[str]:
     return found
 
 
+def respelled(claim: str, premise: str) -> str:
+    """The claim with its figures written as the premise writes them, since NLI takes 13:25 to contradict 1:25 PM."""
+    if not _WRITTEN.search(claim):
+        return claim
+    theirs = _WRITTEN.findall(premise)
+    spellings = {tuple(words(figure)): figure for figure in theirs}
+    return _WRITTEN.sub(lambda own: own[0] if own[0] in theirs else spellings.get(tuple(words(own[0])), own[0]), claim)
+
+
 def computed(claim: str, said: list[str], source: list[str], stated: list[str]) -> set[str]:
     """The numbers of a claim that are a sum, difference, product, share or mean of the source's and `stated` ones.
 
@@ -87,7 +100,8 @@ def computed(claim: str, said: list[str], source: list[str], stated: list[str]) 
     """
     operands = [float(word) for word in (*dict.fromkeys(stated), *source) if is_number(word)][:_MOST_OPERANDS]
     own = [word for word in said if is_number(word)]
-    results = [float(factor) * x for factor in own if factor != "1" for x in operands if x not in (1, float(factor))]
+    factors = [float(word) for word in own if word != "1" and word not in source]
+    results = [factor * x for factor in factors for x in operands if x not in (1, factor)]
     if _ARITHMETIC.search(claim):
         results += _results(operands, shares="%" in claim or "percent" in claim or "百分" in claim)
     return {word for word in own if any(_equal(result, word) for result in results)}

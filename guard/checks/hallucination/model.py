@@ -1,10 +1,12 @@
 """The fitted model: from a claim's measurements to how likely it is to be made up."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
 
 from guard.checks.hallucination.examine import Examined, Head
 from guard.checks.hallucination.words import is_han
@@ -13,19 +15,32 @@ _HALF_WEIGHT_AT = 6
 _HAN_WEIGHT = 0.4
 
 
+class Network(BaseModel):
+    """A logistic regression plus one layer of tanh units."""
+
+    weights: dict[str, list[float]]
+    """For each input: its weight in the log-odds, then its weight in each unit."""
+    units: list[float]
+    """Each unit's weight in the log-odds."""
+
+    @cached_property
+    def _matrix(self) -> NDArray[np.float64]:
+        return np.array(list(self.weights.values()))
+
+    def odds(self, features: dict[str, float]) -> float:
+        sums = np.array([features[name] for name in self.weights]) @ self._matrix
+        return float(sums[0] + np.tanh(sums[1:]) @ self.units)
+
+
 class Model(BaseModel):
-    """One logistic regression for each head."""
+    """A claim's score depends on no other claim's, so a long answer neither hides a false one nor adds up to a flag."""
 
-    model_config = ConfigDict(frozen=True)
-
-    weights: dict[Head, dict[str, float]]
+    heads: dict[Head, Network]
     common: dict[str, int]
-    """For words that answers often add, such as `overall`: the number of contexts to which one added it."""
+    """For words that faithful answers often add, such as `overall`: the number of contexts to which one added it."""
 
     def score(self, claim: Examined) -> float:
-        features = inputs(claim, self.common)
-        odds = sum(weight * features[name] for name, weight in self.weights[claim.head].items())
-        return 1 / (1 + math.exp(-odds))
+        return 1 / (1 + math.exp(-self.heads[claim.head].odds(inputs(claim, self.common))))
 
 
 def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:

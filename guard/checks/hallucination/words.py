@@ -28,6 +28,7 @@ _CLOCK = re.compile(
           | [ ]?点(?:(?P<past>半|[0-5]?\d)分?)? )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NOON = re.compile(r"\b(?:12 )?(?:(noon)|midnight)\b")
 _SCALES = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn": "billion"}
 _QUARTERS = {"fir": 1, "sec": 2, "thi": 3, "fou": 4}
 _WEEKDAYS = dict(zip("一二三四五六日天", (*DAYS, "sunday"), strict=True))
@@ -36,22 +37,28 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\bnot only\b|不[仅但过]|非常|未来|无线", lambda m: "线" if m[0] == "无线" else ""),
     (r"\bout of (?:5|five|10)(?:\.0)?\b", ""),
     (r"\b(?:seven|7) days (?:a|per) week\b|\bevery ?day\b", "daily"),
-    (r"\b(?:twice)\b", "2 times"),
+    (r"\bnot(?:e[sd]?|ing)\b", "remark"),
+    (r"\btwice\b", "2 times"),
+    (r"\b(covid)-?19\b", r"\1"),
     (r"([$€£]\d[\d.,]{0,9}) ?(k|mn?|bn?)\b", lambda m: f"{m[1]} {_SCALES[m[2].lower()]}"),
     (r"\b(first|second|third|fourth)[ -]quarter", lambda m: f"q{_QUARTERS[m[1][:3].lower()]} quarter"),
     (r"(?:周|星期|礼拜)([一二三四五六日天])(?![次天个])", lambda m: f" {_WEEKDAYS[m[1]]} "),
 ]
 _RESPELL = [(re.compile(pattern, re.IGNORECASE), spelling) for pattern, spelling in _RESPELLINGS]
-_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w&]+|\b[A-Z]{2,}\w*")
+_NAME = re.compile(r"(?![AP]M\b)(?:(?<=[\w,;] )[A-Z][\w&]+|\b[A-Z]{2,}\w*)")
 _TIME = re.compile(r"t\d{4}")
 
 
 def words(text: str) -> list[str]:
     """Stems, numbers, Han characters, months such as `m3` and times such as `t1730`, in order."""
-    text = _CLOCK.sub(_time, text)
+    text = spell_times(text)
     for pattern, spelling in _RESPELL:
         text = pattern.sub(spelling, text)
     return [term[:_STEM_LETTERS] if term.isalpha() else term for term in terms(text) if term not in _EMPTY]
+
+
+def spell_times(text: str) -> str:
+    return _NOON.sub(lambda word: " t1200 " if word[1] else " t0000 ", _CLOCK.sub(_time, text))
 
 
 def _time(clock: re.Match[str]) -> str:
