@@ -73,12 +73,13 @@ def main():
     options = parser.parse_args()
     sets = list(samples(options.data, options.scores))
 
-    print("| Set | Rows | Right | Calibration error | Brier | Base rate's Brier |\n|---|---|---|---|---|---|")
+    print("| Set | Rows | Right | Calibration error (worst) | Brier | Base rate's Brier |\n|---|---|---|---|---|---|")
     for name, count, sample in sets:
         folds = [HeldOut.of(sample, AIMS[0], seed=seed) for seed in range(REPEATS_OF_FOLDS)]
-        means = np.mean([(held.calibration_error, held.brier, held.base_brier) for held in folds], axis=0)
+        error, brier, base = np.array([(held.calibration_error, held.brier, held.base_brier) for held in folds]).T
+        figures = f"{error.mean():.3f} ({error.max():.3f}) | {brier.mean():.3f} | {base.mean():.3f}"
         size = count if len(sample) == count else f"{len(sample)} of {count}"
-        print(f"| {name} | {size} | {sample.correct.mean():.0%} |", *(f"{mean:.3f} |" for mean in means))
+        print(f"| {name} | {size} | {sample.correct.mean():.0%} | {figures} |")
 
     print(f"\nPasses / aim broken on the held-out half / on the whole set, in % of {options.splits} splits\n")
     print("| Set |", *(f"Aim {aim.max_error:.0%} |" for aim in AIMS))
