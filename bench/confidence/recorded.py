@@ -3,8 +3,7 @@
 import asyncio
 import json
 import random
-import shelve
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from guard.checks.registry import build_rule
@@ -14,6 +13,7 @@ from guard.core.policy import Policy
 from guard.core.protocols import Context, Nli
 
 CHINESE = Path(__file__).with_name("chinese.jsonl")
+_LONG_UNLABELLED = ("choice", "long", "math_gsm8k_gpt35")
 
 
 def read_sets(data: Path, names: list[str] | None, limit: int | None) -> dict[str, list[dict]]:
@@ -28,17 +28,23 @@ def read_sets(data: Path, names: list[str] | None, limit: int | None) -> dict[st
 
 
 class Remembered:
-    """The local models, with NLI results kept in a file between runs."""
+    """The local models, asked about each NLI pair once. A path keeps the results between runs."""
 
-    def __init__(self, models, path: Path) -> None:
-        self.embed, self.embed_tokens, self.aclose = models.embed, models.embed_tokens, models.aclose
-        self._models, self._known = models, shelve.open(str(path))  # noqa: SIM115
+    def __init__(self, models, path: Path | None) -> None:
+        self.embed, self.embed_tokens = models.embed, models.embed_tokens
+        self._models, self._path = models, path
+        kept = json.loads(path.read_bytes()) if path and path.exists() else []
+        self._known = {tuple(pair): Nli(*found) for pair, found in kept}
 
     async def nli(self, pairs):
-        if new := [pair for pair in pairs if json.dumps(pair) not in self._known]:
-            for pair, found in zip(new, await self._models.nli(new), strict=True):
-                self._known[json.dumps(pair)] = tuple(found)
-        return [Nli(*self._known[json.dumps(pair)]) for pair in pairs]
+        if new := [pair for pair in pairs if pair not in self._known]:
+            self._known.update(zip(new, await self._models.nli(new), strict=True))
+        return [self._known[pair] for pair in pairs]
+
+    def save(self) -> None:
+        if self._path:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.write_text(json.dumps(list(self._known.items())))
 
 
 class Replay:
@@ -88,3 +94,26 @@ async def run(rows: list[dict], models, **options) -> list[Result]:
         outcome = await scoring.judge(Case(input=row["question"], actual_output=row["answer"]))
         results.append(Result(row, outcome, len(replay.drawn)))
     return results
+
+
+@dataclass
+class Bench:
+    sets: dict[str, list[dict]]
+    models: object
+    remembered: Remembered
+    methods: list[str]
+    paper_limit: int | None
+    _done: dict = field(default_factory=dict)
+
+    def labelled(self, *kinds: str) -> list[str]:
+        """The sets with right and wrong answers, of these kinds if any are given."""
+        return [name for name in self.sets if name != "open_ended" and name.startswith(kinds or "")]
+
+    async def results(self, name: str, **options) -> list[Result]:
+        key = name, *sorted(options.items())
+        if key not in self._done:
+            rows = [row for row in self.sets[name] if name == "open_ended" or row["kind"] != "open_ended"]
+            if options.get("profile") == "paper" and name.startswith(_LONG_UNLABELLED):
+                rows = rows[: self.paper_limit]
+            self._done[key] = await run(rows, self.remembered, **options)
+        return self._done[key]

@@ -1,9 +1,7 @@
 """One answer, read once, and the way of comparing it with samples that suits it."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from guard.checks.confidence.documents import Document, documents
 from guard.checks.confidence.fields import fields
@@ -15,9 +13,9 @@ from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading
 from guard.checks.confidence.schema import Validity, validate
 from guard.checks.confidence.settings import Settings
-from guard.checks.confidence.similarity import relate
+from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.variety import Variety, variety
-from guard.core.case import Case, Reply, ToolCall
+from guard.core.case import Case, Reply
 from guard.core.protocols import Models
 
 
@@ -45,17 +43,14 @@ class Answer:
         return cls(case, question, variety(case, question, reading), found, validate(case, found), reading)
 
     async def compare(self, samples: list[Reply], settings: Settings, models: Models) -> Consistency:
-        related = partial(relate, similarity=settings.similarity, models=models)
+        relate = Relate(settings.similarity, models)
         if self.reading is None:
-            return await fields(self.documents, samples, self.variety, related)
-        texts = [_text(sample.text, sample.refusal, sample.tool_calls) for sample in samples]
+            return await fields(self.documents, samples, self.variety, relate)
+        texts = [reply_text(sample.text, sample.tool_calls) for sample in samples]
         if settings.profile == "paper":
-            return await published(self.case.answer, texts, settings.alpha, related)
-        found = await prose(self.reading, texts, self.question, self.variety, related)
+            said = [text or sample.refusal or "" for text, sample in zip(texts, samples, strict=True)]
+            return await published(self.case.answer, said, settings.alpha, relate)
+        found = await prose(self.reading, texts, self.question, self.variety, relate)
         shift = self.case.answer_start
         moved = [span.model_copy(update={"start": span.start + shift, "end": span.end + shift}) for span in found.spans]
         return replace(found, spans=moved)
-
-
-def _text(text: str, refusal: str | None, calls: Sequence[ToolCall]) -> str:
-    return reply_text(text, calls) or refusal or ""

@@ -1,7 +1,7 @@
 """Whether other answers conclude what this one does. Rules decide where they can, and a model reads the rest."""
 
 import re
-from statistics import fmean
+from functools import cached_property
 
 from guard.checks.confidence.choices import chosen, says_yes
 from guard.checks.confidence.outcome import AGREES
@@ -9,8 +9,10 @@ from guard.checks.confidence.quantities import results, same_result
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading, Statement
 from guard.checks.confidence.similarity import Relate, found_in, respelt
+from guard.checks.facts import terms
 from guard.core.protocols import Nli
 
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 
 
@@ -26,8 +28,13 @@ class Conclusion:
         self.yes = says_yes(reading, question)
         self.results = results(said.text, question)
         only_numbers = bool(said.numbers) and self.news <= said.numbers
-        calculated = reading.derived and bool(question.numbers) and "=" in reading.text
-        self.numeric = bool(self.results) and (question.wants_number or only_numbers or calculated)
+        self.calculated = reading.derived and bool(question.numbers) and "=" in reading.text
+        self.numeric = bool(self.results) and (question.wants_number or only_numbers or self.calculated)
+
+    @property
+    def said(self) -> frozenset[str]:
+        """The words that it stands by. Working may name things only to rule them out."""
+        return self.statement.words if self.reading.derived else self.reading.words
 
     @property
     def exact(self) -> bool:
@@ -41,7 +48,7 @@ class Conclusion:
         if self.yes is not None:
             return "say the opposite"
         if self.numeric:
-            dated = all(_YEAR.fullmatch(result.written) for result in self.results) and "=" not in self.reading.text
+            dated = all(_YEAR.fullmatch(result.written) for result in self.results) and not self.calculated
             return "give a different year" if dated else "give a different number or date"
         return "reach a different conclusion"
 
@@ -84,6 +91,12 @@ class Conclusion:
     def hypothesis(self) -> str:
         return self._in_context(self.statement.text)
 
+    @cached_property
+    def bare(self) -> str:
+        """Without the question's words, which make any two answers look alike."""
+        text = self.statement.text
+        return " ".join(word for word in _WORD.findall(text) if self.news.intersection(terms(word))) or text
+
     def _in_context(self, text: str) -> str:
         """A bare phrase means something only after its question."""
         echoed = len(self.statement.words & self.question.terms)
@@ -97,7 +110,10 @@ def _in_order(statement: Statement, words: frozenset[str]) -> list[str]:
 async def agreements(ours: Conclusion, others: list[Conclusion], relate: Relate, readable: bool) -> list[float]:
     ruled = [ours.by_rule(other, readable) for other in others]
     unread = [other for other, value in zip(others, ruled, strict=True) if value is None]
-    pairs = [(other.premise_for(ours), ours.hypothesis) for other in unread]
+    if relate.similarity == "nli":
+        pairs = [(other.premise_for(ours), ours.hypothesis) for other in unread]
+    else:
+        pairs = [(other.bare, ours.bare) for other in unread]
     forward = await relate(pairs)
     # A sample that says less than the answer cannot entail it, but the answer may entail the sample.
     undecided = [pair for pair, nli in zip(pairs, forward, strict=True) if nli.neutral > 0.5]
@@ -111,12 +127,15 @@ async def agreements(ours: Conclusion, others: list[Conclusion], relate: Relate,
 
 def _weighed(ours: Conclusion, other: Conclusion, there: Nli, back: Nli) -> float:
     """Shared words temper a small model, which errs both ways. They say nothing where the same words can mean the opposite."""
-    shares = found_in(ours.news, other.reading.words), found_in(other.news, ours.reading.words)
     mine, theirs = ours.statement, other.statement
-    reversible = mine.negated != theirs.negated or ours.question.offers_alternatives or min(shares) == 1
+    keys = ours.news & mine.names, other.news & theirs.names
+    if not all(keys):
+        keys = ours.news, other.news
+    least, most = sorted((found_in(keys[0], other.said), found_in(keys[1], ours.said)))
+    reversible = least == 1 or mine.negated != theirs.negated or mine.other_numbers(theirs)
+    unopposed = 1 - there.contradiction * (1 if reversible or ours.question.offers_alternatives else 0.7)
     entailed = max(there.entailment, back.entailment)
-    unopposed = 1 - there.contradiction * (1 if reversible or mine.other_numbers(theirs) else 0.7)
-    return entailed * (0.7 + 0.3 * max(shares)) + (1 - entailed) * 0.8 * fmean((*shares, max(shares))) * unopposed
+    return entailed * (0.7 + 0.3 * most) + (1 - entailed) * (0.75 * most + 0.2 * least) * most * unopposed
 
 
 def scatter(others: list[Conclusion], agreement: list[float], readable: bool) -> float:

@@ -24,6 +24,7 @@ _PROSE_TERMS = 4
 _MOST_REORDERED = 30
 _MOST_PARTS = 50
 _IDENTIFIER = re.compile(r"[\x21-\x7e]+")
+_MONTH = re.compile(r"\bm\d")
 _FIGURES = re.compile(r"[\d\s.,:/+$€£¥%-]+")
 _COMMENTARY = re.compile(
     r"reason|explan|thought|thinking|rationale|steps|analysis|justif|理由|解释|思考|分析", re.IGNORECASE
@@ -146,6 +147,8 @@ def _scalars(ours: Any, theirs: Any) -> Agreement:
         return 0.0
     if mine.negated == others.negated:
         if mine.terms == others.terms:
+            return 1.0
+        if len(mine.terms) == len(others.terms) <= 3 and mine.words == others.words and _MONTH.search(normalise(one)):
             return 1.0
         shorter, longer = sorted((mine.terms, others.terms), key=len)
         if longer[: len(shorter)] == shorter:  # "Paris" and "Paris, France"

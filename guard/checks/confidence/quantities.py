@@ -42,7 +42,7 @@ _UNITS = {
     name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
 }
 _QUANTITY = re.compile(
-    rf"(\$)?({NUMBER.pattern}|\bm\d\d?\b) ?(?:(%)|({'|'.join(sorted(_UNITS, key=len, reverse=True))})s?(?![a-z]))?"
+    rf"(\$)?({NUMBER.pattern}|\bm\d\d?\b) ?(?:(%)|({'|'.join(sorted(_UNITS, key=len, reverse=True))})s?(?![a-z\d]))?"
 )
 _ROUGHLY = re.compile(r"\b(?:about|around|approx\w*|roughly|nearly)\b|[约≈~]|左右")
 _MOST = 12

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from guard.checks.confidence.question import Question
-from guard.checks.confidence.refusals import claim_start, declines
+from guard.checks.confidence.refusals import claim_start, declines, refuses
 from guard.checks.facts import Facts
 from guard.core.text import sentences
 
@@ -25,6 +25,7 @@ _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SOURCE = re.compile(r"^(?:def \w+\(|class \w+[(:]|import \w|function \w+\(|#include|SELECT )", re.MULTILINE)
 _INITIAL = re.compile(r"(?:^|[ (])[a-dv]\.$")
 _BARE_TERMS = 4
+_CAPITALISED = re.compile(r"\b[A-Z]\w+(?=( [A-Z])?)")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w|《")
 
 
@@ -62,6 +63,14 @@ class Statement:
     @property
     def negated(self) -> bool:
         return self._facts.negated
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Capitalised words. The first word of a sentence counts only where another follows or little does."""
+        found = [
+            word[0] for word in _CAPITALISED.finditer(self.text) if word.start() or len(self.words) <= 2 or word[1]
+        ]
+        return frozenset(Facts.of(" ".join(found)).terms)
 
     def other_numbers(self, other: "Statement") -> bool:
         """Whether each has a number that the other lacks, as against one merely saying more."""
@@ -106,7 +115,9 @@ class Reading:
         fallback = Statement(text[since:].strip()[:400], since, len(text))
         conclusion, derived = _conclusion(stated, question) if stated else (fallback, False)
         derived = derived or (final is not None and len(stated) == 1)
-        declined = any(doubts) and not stated and prose == text
+        # A refusal often goes on to give its reasons. One that goes on to names or figures has facts to check.
+        refused = any(doubts[:2]) and refuses(text[:400]) and len(stated) <= 6 and not any(c.specific for c in stated)
+        declined = not text or (any(doubts) and (refused or not stated) and prose == text)
         return cls(text, claims, conclusion, derived, declined, any(doubts[:2]) and not derived)
 
 

@@ -1,6 +1,7 @@
 """The selectable ways of comparing two statements."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Literal
 
@@ -8,7 +9,6 @@ from guard.checks.facts import terms
 from guard.core.protocols import Models, Nli
 
 Similarity = Literal["nli", "embedding", "bertscore", "jaccard"]
-Relate = Callable[[Sequence[tuple[str, str]]], Awaitable[list[Nli]]]
 MODELS: dict[Similarity, tuple[str, ...]] = {
     "nli": ("nli",),
     "embedding": ("embed",),
@@ -18,17 +18,22 @@ MODELS: dict[Similarity, tuple[str, ...]] = {
 _MOST_SPELLINGS = 40
 
 
-async def relate(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[Nli]:
-    """How each second text stands to the first. The measures other than NLI know only alike and unlike."""
-    unique = list(dict.fromkeys(pairs))
-    if not unique:
-        return []
-    if similarity == "nli":
-        found = await models.nli(unique)
-    else:
-        found = [Nli(alike, 0, 1 - alike) for alike in await _alike(unique, similarity, models)]
-    by_pair = dict(zip(unique, found, strict=True))
-    return [by_pair[pair] for pair in pairs]
+@dataclass(frozen=True)
+class Relate:
+    similarity: Similarity
+    models: Models
+
+    async def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
+        """How each second text stands to the first. The measures other than NLI know only alike and unlike."""
+        unique = list(dict.fromkeys(pairs))
+        if not unique:
+            return []
+        if self.similarity == "nli":
+            found = await self.models.nli(unique)
+        else:
+            found = [Nli(alike, 0, 1 - alike) for alike in await _alike(unique, self.similarity, self.models)]
+        by_pair = dict(zip(unique, found, strict=True))
+        return [by_pair[pair] for pair in pairs]
 
 
 async def _alike(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[float]:
@@ -38,14 +43,19 @@ async def _alike(pairs: Sequence[tuple[str, str]], similarity: Similarity, model
         return [len(words[a] & words[b]) / len(words[a] | words[b]) for a, b in pairs]
     if similarity == "embedding":
         vectors = dict(zip(texts, await models.embed(texts), strict=True))
-        return [min(1, max(0, float(vectors[a] @ vectors[b]))) for a, b in pairs]
+        return [_stretched(float(vectors[a] @ vectors[b])) for a, b in pairs]
     tokens = dict(zip(texts, await models.embed_tokens(texts), strict=True))
     scores = []
     for a, b in pairs:
         cosines = (tokens[a] @ tokens[b].T).clip(1e-6, 1)
         recall, precision = (cosines.max(axis=axis).mean() if cosines.size else 1e-6 for axis in (0, 1))
-        scores.append(float(2 * recall * precision / (recall + precision)))
+        scores.append(_stretched(float(2 * recall * precision / (recall + precision))))
     return scores
+
+
+def _stretched(cosine: float) -> float:
+    """Any two things of a kind, such as two cities, are already about half alike."""
+    return min(1, max(0, 2 * cosine - 1))
 
 
 def found_in(words: frozenset[str], others: frozenset[str]) -> float:

@@ -23,6 +23,7 @@ _LABELLED = re.compile(
 )
 _ALONE = re.compile(r"^[ \t>\"'-]{0,8}(?i:option |选项)?" + _LETTER, re.MULTILINE)
 _INSIDE = re.compile(r"\(([ABC])\)|(?<![A-Za-z])([ABC])[.。]?\Z")
+_EITHER = re.compile(r"\)? ?(?:or|/|或者?) ?\(?[ABC]\b")
 _UNSURE = re.compile(
     r"\b(?:not|n't)(?: \w+)? (?:sure|certain)|unsure|uncertain|unclear|(?:can ?not|can't|unable to) "
     r"(?:be )?(?:tell|say|verif|confirm|determin)|(?:don't|do not) know"
@@ -74,6 +75,8 @@ def vote(reply: Reply) -> float | None:
     if len(letters) != 1:
         return None if letters else VALUES.get(_in_words(text) or "")
     letter = letters.pop()
+    if _EITHER.match(text, marks[-1].end()):
+        return None
     gloss = re.split(r"[.。,;\n]", text[marks[-1].end() :].lstrip(" ).:、-"))[0]
     if len(gloss) <= 24 and _in_words(gloss) not in (None, letter):
         return None
