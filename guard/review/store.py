@@ -26,6 +26,7 @@ T = TypeVar("T")
 IN_TRANSIT_S = 1.0
 """How long an unknown id may still be on its way from another worker."""
 _POLL_S = 0.1
+_CATCH_UP_S = 2
 _READ_TIMEOUT_S = 30
 _CLOSE_TIMEOUT_S = 10
 
@@ -86,12 +87,12 @@ class Store:
             await asyncio.sleep(_POLL_S + waited / 20)
 
     async def read(self, query: Callable[[Archive], T]) -> T:
-        """Run a query off the event loop, once what this worker has queued is written or two seconds have passed."""
+        """Run a query off the event loop, once what this worker has queued is written, if that is soon."""
         if not self.settings.enabled:
             raise Unavailable("the store is switched off (store.enabled)")
         queued = self._writer.accepted
         with suppress(TimeoutError):
-            async with asyncio.timeout(2):
+            async with asyncio.timeout(_CATCH_UP_S):
                 while self._writer.finished < queued:  # noqa: ASYNC110  (the writer is a thread)
                     await asyncio.sleep(0.01)
         return await self._run(query)

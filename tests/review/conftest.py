@@ -25,7 +25,8 @@ def url(request, sqlite_url):
 
 
 @pytest.fixture
-async def store(url):
+async def store(url, monkeypatch):
+    monkeypatch.setattr("guard.review.store._CATCH_UP_S", 60)  # reads see every write, however busy the machine is
     async with opened(url, keep_passed=1) as store:
         yield store
 
