@@ -10,6 +10,7 @@ _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u1f00-\u1fff]{3,}|[\uac00-\ud7a3]{2,
 _LATIN = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
 _LATIN_RUN = re.compile(f"[{_LATIN}]{{2,}}")
 _WORD = re.compile(f"[{_LATIN}]+(?:['\u2019-][{_LATIN}]+)*")
+_ET_AL = re.compile(r"\bet al\b")
 _PUNCTUATION = ".,;:!?\"'()*\u00a1\u00bf\u00ab\u00bb\u201c\u201d\u201e\u2026"
 
 # Frequent English words that are not also frequent in a neighbouring language.
@@ -58,7 +59,7 @@ def _by_script(text: str) -> str | None:
 
 
 def _among_latin(text: str) -> str:
-    tokens = text.split()
+    tokens = _ET_AL.sub("", text).split()
     words = [word for token in tokens if _WORD.fullmatch(word := token.strip(_PUNCTUATION))]
     lower = [word.lower() for word in words]
     english = sum(0.5 if word in _SHARED else 1 for word in lower if word in _ENGLISH)

@@ -11,6 +11,7 @@ from guard.core.language import language
         "Paris",
         "Gabriel García Márquez",
         "Leonardo da Vinci",
+        "Zhang et al.",
         "* Risotto alla milanese",
         "It has a certain je ne sais quoi.",
         "def foo(bar): return baz(qux) + quux",
