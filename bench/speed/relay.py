@@ -1,0 +1,53 @@
+"""The proxy's own CPU, with no check and no store, beside LiteLLM's."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import closing
+
+import aiohttp
+
+from bench.speed import peers, servers
+from bench.speed.common import Run, comparison
+from tests.support.servers import request
+from tests.support.upstream import Upstream
+
+_CALLERS, _CHUNKS, _PAUSE_S = 16, 250, 0.02
+
+
+def measure(run: Run) -> Iterator[list[str]]:
+    config = {"store": {"enabled": False}, "policies": {"default": {"checks": {}}}}
+    with closing(Upstream()) as upstream:
+        with servers.guard(upstream, config) as server:
+            ours = _costs(upstream, server.url, server.process.pid, run)
+        with peers.litellm(upstream.url) as (url, pid):
+            theirs = _costs(upstream, url, pid, run)
+    yield comparison("CPU for a relayed request, checks off", ours[0], "LiteLLM", theirs[0], 10)
+    yield comparison("CPU for a stream chunk, checks off", ours[1], "LiteLLM", theirs[1], 10)
+
+
+def _costs(upstream: Upstream, url: str, pid: int, run: Run) -> tuple[float, float]:
+    """A chunk's cost is what a long stream costs beyond a stream of one word."""
+
+    def cost(each: int, words: int, stream: bool) -> float:
+        text = "word " * (words - 1) + "END"
+        upstream.script(lambda call: servers.paced(call, text, _PAUSE_S) if stream else text)
+        before = servers.cpu_seconds(pid)
+        asyncio.run(_load(url, each, stream))
+        return (servers.cpu_seconds(pid) - before) / (each * _CALLERS)
+
+    for stream in (False, True):
+        cost(3, 5, stream)
+    long, short = cost(run.count(2), _CHUNKS + 1, True), cost(run.count(8), 1, True)
+    return cost(run.count(100), 30, False), (long - short) / _CHUNKS
+
+
+async def _load(url: str, each: int, stream: bool) -> None:
+    async def caller(session: aiohttp.ClientSession, number: int) -> None:
+        await asyncio.sleep(number * _PAUSE_S / _CALLERS)
+        for _ in range(each):
+            async with session.post("/v1/chat/completions", json=request(stream=stream)) as reply:
+                if b"END" not in (body := await reply.read()):
+                    raise SystemExit(f"{url} did not relay the answer: {body[-500:]!r}")
+
+    async with aiohttp.ClientSession(url, headers={"authorization": "Bearer none"}) as session:
+        await asyncio.gather(*(caller(session, number) for number in range(_CALLERS)))

@@ -1,0 +1,46 @@
+"""The CPU that each check takes for one answer, beside UQLM and beside plain transformers."""
+
+from collections.abc import Iterator
+from unittest.mock import patch
+
+from bench.speed import peers
+from bench.speed.common import Run, Scorer, biography, comparison, grounded_case, sampled_case, text_case
+
+
+def confidence(run: Run) -> Iterator[list[str]]:
+    (lives,) = run.sets("consistency/long_wikibio_gpt3").values()
+    long = [biography(lives[8 * at :], 600) for at in range(min(9, run.count(3)))]
+    groups = [
+        ("`short_*`", run.draw(15, "consistency/short_*"), False, 10),
+        ("`math_*` and `choice_*`", run.draw(5, "consistency/math_*", "consistency/choice_*"), True, 30),
+        ("600 words", long, False, 4),
+    ]
+    jobs = [{"cases": [sampled_case(row) for row in rows], "half": half} for _, rows, half, _ in groups]
+    with Scorer("confidence") as scorer:
+        ours = [scorer.cpu(job["cases"]) for job in jobs]
+    for (name, rows, _, target), mine, peer in zip(groups, ours, peers.uqlm("scoring", groups=jobs), strict=True):
+        measure = f"Confidence CPU, {name} ({len(rows)} answers)"
+        yield comparison(measure, mine, f"UQLM in {peer['precision']}", peer["seconds"], target)
+
+
+def local(run: Run) -> Iterator[list[str]]:
+    """The baseline is the same check on the same models, in float32, unbatched, with no filter before the encoder."""
+    import torch
+
+    from guard.inference.safety import SafetyModel
+
+    cases = {
+        "toxicity": [text_case(row["answer"]) for row in run.draw(12, "chat/en_general", "chat/zh_general")],
+        "hallucination": [grounded_case(row) for row in run.draw(5, "grounding/ragtruth_*")],
+    }
+    for check, given in cases.items():
+        with Scorer(check) as scorer:
+            ours = scorer.cpu(given)
+        with (
+            patch("guard.inference.torch_network.best_dtype", lambda _: torch.float32),
+            patch("guard.inference.backend.Backend.batch_tokens", 1),
+            patch("guard.inference.safety.load", lambda backend: SafetyModel(backend, spare=False)),
+            Scorer(check, "torch") as scorer,
+        ):
+            theirs = scorer.cpu(given)
+        yield comparison(f"{check.capitalize()} CPU ({len(given)} answers)", ours, "plain transformers", theirs, 5)
