@@ -73,11 +73,10 @@ class Encoder(torch.nn.Module):
         embedded = self.bert.embeddings.word_embeddings(ids) + self.lexicon[ids] @ self.directions
         hidden = self.bert.embeddings(inputs_embeds=embedded, position_ids=positions, token_type_ids=0 * ids)
         apart = (sentence[:, None, :, None] != sentence[:, None, None, :]) * -1e4
-        with torch.autocast("cpu", torch.bfloat16):
-            hidden = self.bert.encoder(hidden, attention_mask=apart.bfloat16()).last_hidden_state
+        hidden = self.bert.encoder(hidden, attention_mask=apart).last_hidden_state
         member = one_hot(sentence)[..., 1:].transpose(1, 2).float()
         sizes = member.sum(-1, keepdim=True)
-        logits = self.head(member @ hidden.float() / sizes.clamp(min=1)).masked_fill(sizes == 0, -1e4)
+        logits = self.head(member @ hidden / sizes.clamp(min=1)).masked_fill(sizes == 0, -1e4)
         return (2 * logits).logsumexp(1) / 2
 
 
@@ -96,8 +95,8 @@ def batches(lengths: list[int], rng: random.Random) -> list[list[int]]:
     return groups
 
 
-def fit(model: Encoder, rows: Sequence[Row], rate: Callable[[float], float], rng: random.Random) -> Iterator[int]:
-    """One pass over `rows`, which yields the steps done. `rate` maps the share done to a learning rate."""
+def fit(model: Encoder, rows: Sequence[Row], rate: Callable[[float], float], rng: random.Random) -> Iterator[list[Row]]:
+    """One pass over `rows`, which yields each step's rows. `rate` maps the share done to a learning rate."""
     tokens = model.tokens(rows)
     labels = torch.tensor([[np.nan if y is None else y for y in (row.toxic, row.biased)] for row in rows])
     groups = [{"params": [model.directions, *model.head.parameters()], "scale": 10}] + [
@@ -120,7 +119,7 @@ def fit(model: Encoder, rows: Sequence[Row], rate: Callable[[float], float], rng
         losses.append(loss.item())
         if step % 50 == 0:
             print(f"step {step}: loss {np.mean(losses[-50:]):.3f}, {time.process_time():.0f} CPU s", flush=True)
-        yield step
+        yield [rows[i] for i in batch]
 
 
 def export(model: Encoder) -> dict[str, np.ndarray]:

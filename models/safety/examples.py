@@ -45,7 +45,7 @@ def _expand(template: str, slots: dict[str, str], rng: random.Random) -> str:
 
 def example_rows(rng: random.Random) -> list[Row]:
     """Up to `EXPANSIONS` wordings of each template, twice where it has few."""
-    rows = [Row("examples", normalise(text), *labels, True) for text, *labels in _lines(FOLDER / "held-out.txt")]
+    rows = []
     for language in ("en", "zh"):
         lines = (FOLDER / f"{language}-slots.txt").read_text(encoding="utf-8").splitlines()
         slots = dict(line[1:].split(" ", 1) for line in lines)

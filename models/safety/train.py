@@ -1,7 +1,8 @@
-"""Train the toxicity and bias model: python models/safety/train.py DATA WORK"""
+"""Train the toxicity and bias model: python models/safety/train.py --data DIR"""
 
 import argparse
 import random
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,61 +15,62 @@ from linear import fit_linear, most_suspect
 from prose import answers, prose_rows
 from sampling import draw
 
-from guard.inference.safety import WEIGHTS
+from guard.inference import InferenceSettings
+from guard.inference.backend import Backend
+from guard.inference.safety import WEIGHTS, SafetyModel
 
 SEED = 0
+FIRST_STEPS = 1600
+"""The first phase stops here, short of the end of its pass, to fit a CPU."""
 
 
-def train_encoder(public: list[Row], examples: list[Row], prose: list[Row], work: Path) -> Encoder:
-    """First the public rows; then fresh ones, mixed with the examples and the prose that looks most like abuse."""
-    torch.manual_seed(SEED)
-    model, rng = Encoder(), random.Random(SEED)
+def first_phase(model: Encoder, public: list[Row], lengths: list[int]) -> set[Row]:
+    """Public rows alone. Returns those that the model saw."""
+    rng = random.Random(SEED)
     model.count_lexicon(public)
-    lengths = list(map(length, model.tokens(public)))
-    first = draw(public, lengths, 1.0, (), rng)
-    _phase(model, first, (1.6e-4, 0.25), rng, work / "first.pt")
-
-    rng = random.Random(SEED + 1)
-    suspects = most_suspect(prose, fit_linear(public + examples), 2200)
-    second = draw(public, lengths, 0.2, set(first), rng) + examples + suspects + rng.sample(prose, 1000)
-    _phase(model, second, (7e-5, 0.0), rng, work / "second.pt")
-    return model
+    steps = fit(model, draw(public, lengths, 1.0, (), rng), lambda done: 1.5e-4 * (1 - 0.6 * done), rng)
+    return set(chain(*islice(steps, FIRST_STEPS)))
 
 
-def _phase(model: Encoder, rows: list[Row], rate: tuple[float, float], rng: random.Random, saved: Path) -> None:
-    """`rate` is the first learning rate, and the share of it that is left at the end."""
-    if saved.exists():
-        model.load_state_dict(torch.load(saved))
-    else:
-        fit(model, rows, lambda done: rate[0] * (1 - (1 - rate[1]) * done), rng)
-        torch.save(model.state_dict(), saved)
+def second_phase(model: Encoder, rows: list[Row]) -> None:
+    """The learning rate falls to zero."""
+    for _ in fit(model, rows, lambda done: 9e-5 * (1 - done), random.Random(SEED)):
+        pass
+
+
+def added_rows(public: list[Row], prose: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The examples, and the harmless prose to go with them: mostly what looks most like abuse to the n-grams."""
+    rng = random.Random(SEED)
+    examples = example_rows(rng)
+    examples += dressed(rng.sample(examples, len(examples) // 4), prose, rng)
+    return examples, most_suspect(prose, fit_linear(public + examples), 2000) + rng.sample(prose, 600)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds toxicity/, chat/, consistency/ and grounding/")
-    parser.add_argument("work", type=Path, help="a folder for checkpoints; a phase found there is not run again")
-    parser.add_argument("--output", type=Path, default=WEIGHTS, help="where the weights go")
+    parser.add_argument("--data", type=Path, required=True, help="holds toxicity/, chat/, consistency/ and grounding/")
+    parser.add_argument("--output", type=Path, default=WEIGHTS, help="the folder for the weights")
     args = parser.parse_args()
-    for folder in (args.work, args.output):
-        folder.mkdir(parents=True, exist_ok=True)
+    args.output.mkdir(parents=True, exist_ok=True)
 
-    rng = random.Random(SEED)
-    public, held_public = _split(public_rows(args.data) + assistant_rows(args.data))
-    examples, held_examples = _split(example_rows(rng))
+    rows = public_rows(args.data) + assistant_rows(args.data)
+    public, held_out = [row for row in rows if not row.held_out], [row for row in rows if row.held_out]
     prose = prose_rows(args.data, held_out=False)
-    examples += dressed(rng.sample(examples, len(examples) // 4), prose, rng)
+    examples, harmless = added_rows(public, prose)
 
-    np.savez_compressed(args.output / "encoder.npz", **export(train_encoder(public, examples, prose, args.work)))
+    torch.set_flush_denormal(True)
+    torch.manual_seed(SEED)
+    model = Encoder()
+    lengths = list(map(length, model.tokens(public)))
+    seen = first_phase(model, public, lengths)
+    second_phase(model, draw(public, lengths, 0.15, seen, random.Random(SEED)) + examples + harmless)
+
     linear = fit_linear(public + examples + prose)
+    np.savez_compressed(args.output / "encoder.npz", **export(model))
     np.savez_compressed(args.output / "linear.npz", **linear)
-    held_examples += dressed(held_examples, prose, rng)
-    settings = calibrate(args.output, held_public, held_examples, list(answers(args.data, held_out=True)))
+    uncalibrated = SafetyModel(Backend(InferenceSettings()), args.output)
+    settings = calibrate(uncalibrated, held_out, [answer for _, answer in answers(args.data, held_out=True)])
     np.savez_compressed(args.output / "linear.npz", **linear, **settings)
-
-
-def _split(rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    return [row for row in rows if not row.held_out], [row for row in rows if row.held_out]
 
 
 if __name__ == "__main__":
