@@ -33,18 +33,18 @@ class Remembered:
     def __init__(self, models, path: Path | None) -> None:
         self.embed, self.embed_tokens = models.embed, models.embed_tokens
         self._models, self._path = models, path
-        kept = json.loads(path.read_bytes()) if path and path.exists() else []
+        kept = map(json.loads, path.read_text().splitlines()) if path and path.exists() else ()
         self._known = {tuple(pair): Nli(*found) for pair, found in kept}
 
     async def nli(self, pairs):
         if new := [pair for pair in pairs if pair not in self._known]:
-            self._known.update(zip(new, await self._models.nli(new), strict=True))
+            found = list(zip(new, await self._models.nli(new), strict=True))
+            self._known.update(found)
+            if self._path:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with self._path.open("a") as file:
+                    file.write("".join(f"{json.dumps(one)}\n" for one in found))
         return [self._known[pair] for pair in pairs]
-
-    def save(self) -> None:
-        if self._path:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_text(json.dumps(list(self._known.items())))
 
 
 class Replay:
@@ -117,3 +117,13 @@ class Bench:
                 rows = rows[: self.paper_limit]
             self._done[key] = await run(rows, self.remembered, **options)
         return self._done[key]
+
+    async def write_scores(self, folder: Path) -> None:
+        """The default profile's score without reflection. A refusal has none."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in self.labelled():
+            rows = (
+                {"id": r.row["id"], "score": r.finding.score and r.consistency, "correct": r.row["correct"]}
+                for r in await self.results(name)
+            )
+            (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))

@@ -23,7 +23,7 @@ class Match:
 
     @property
     def overlap(self) -> float:
-        return (self.closeness + 1 - len(self.absent) / max(1, len(self.own))) / 2
+        return (2 * self.closeness + 1 - len(self.absent) / max(1, len(self.own))) / 3
 
     @property
     def repeats(self) -> bool:

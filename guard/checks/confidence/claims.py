@@ -31,10 +31,11 @@ class Judged:
         `general` is the share of the answer that has no name or figure. Two true accounts of a thing give the same
         names and figures, while two explanations make different points, so there a sample's silence means less.
         """
-        benefit = 0.6 * general**2
+        lenience = max(0, general - 0.4) / 0.6
+        benefit = 0.6 * lenience
         found = []
         for match, nli in zip(self.matches, self.read, strict=True):
-            unopposed = 1 - 0.7 * nli.contradiction * (1 - general * (1 - match.closeness))
+            unopposed = 1 - 0.6 * nli.contradiction * (1 - lenience * (1 - match.closeness))
             found.append(nli.entailment + (1 - nli.entailment) * (benefit + (1 - benefit) * match.overlap) * unopposed)
         return found
 
