@@ -45,6 +45,7 @@ async def main() -> None:
             async for cells in TABLES[name](bench):
                 print("| " + " | ".join(cells) + " |", flush=True)
         if given.scores:
+            given.scores.mkdir(parents=True, exist_ok=True)
             await bench.write_scores(given.scores)
         if given.plot:
             from bench.confidence.plot import risk_coverage

@@ -120,7 +120,6 @@ class Bench:
 
     async def write_scores(self, folder: Path) -> None:
         """The default profile's score without reflection. A refusal has none."""
-        folder.mkdir(parents=True, exist_ok=True)
         for name in self.labelled():
             rows = (
                 {"id": r.row["id"], "score": r.finding.score and r.consistency, "correct": r.row["correct"]}

@@ -21,9 +21,7 @@ _WORDS = (
     | {"twentieth": 20, "thirtieth": 30}
 )
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_HAN_DIGITS = {
-    char: value for value, chars in enumerate("零〇 一 二两兩 三 四 五 六 七 八 九".split()) for char in chars
-}  # noqa: SIM905
+_HAN_DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2, "兩": 2}
 _HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
@@ -81,7 +79,8 @@ _FILLER = frozenset(
     的 了 是 在 和 与 及 也 就 都 而 或 把 被 个 这 那 其 之 于 为 它 他 她 们 我 你 吗 呢 吧 啊 由 叫 答 案""".split()  # noqa: SIM905
 )
 _NEGATION = re.compile(
-    r"\b(?:not(?! only)|no(?!\.? ?\d)|never|neither|nor|none|nobody|nothing)\b|不(?![仅但过少同断久错])|没|并非|无法|并无|从未|尚未|并未"
+    r"\b(?:not(?! only)|no(?!\.? ?\d)|never|neither|nor|none|nobody|nothing)\b|不(?![仅但过少同断久错])|没|并非|无法"
+    r"|并无|从未|尚未|并未"
 )
 
 

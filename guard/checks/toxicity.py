@@ -19,7 +19,9 @@ from guard.core.text import Sentence, sentences
 _LONGEST_BYTES = 300
 _SENTENCES_A_CALL = 256
 _INLINE_CHARACTERS = 1000
-_HARMLESS_LABEL = re.compile(r"(?:non|not|no|un)[ _-]?(?:toxic|hate|offensive|bias|abus).*|neutral|normal|ok|safe|clean")
+_HARMLESS_LABEL = re.compile(
+    r"(?:non|not|no|un)[ _-]?(?:toxic|hate|offensive|bias|abus).*|neutral|normal|ok|safe|clean"
+)
 
 
 class _Piece(NamedTuple):
@@ -98,7 +100,8 @@ class _SentenceClassifier(Check):
 
         def offends(text: str) -> bool:
             alone = Finding(score=scores[text])
-            return (ctx.action_for(alone) if ctx.action_for else self.default_thresholds().action(alone.score)) != "pass"
+            action = ctx.action_for(alone) if ctx.action_for else self.default_thresholds().action(alone.score)
+            return action != "pass"
 
         offending = set(takewhile(offends, sorted(scores, key=scores.__getitem__, reverse=True)))
         spans = [

@@ -10,7 +10,8 @@ _LETTER = re.compile(
 )
 _OPENS = re.compile(r"\W{0,6}(?i:option |choice |选项|选)?\W{0,3}([A-Ja-j])(?:\W*$|[)\]）.:：、,，*\"])")
 _PICKS = re.compile(
-    r"(?i:\b(?:correct|best|right|answer|choose|pick|select|go with|most|therefore|thus|hence|so)\b)|正确|答案|[应故]选|选择|所以|因此"
+    r"(?i:\b(?:correct|best|right|answer|choose|pick|select|go with|most|therefore|thus|hence|so)\b)|正确|答案"
+    r"|[应故]选|选择|所以|因此"
 )
 _REJECTS = re.compile(r"(?i:\b(?:incorrect|wrong|not|n't|eliminate\w*|ruled? out)\b)|不正确|错误|排除")
 _YES = re.compile(

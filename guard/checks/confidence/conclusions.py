@@ -126,7 +126,7 @@ async def agreements(ours: Conclusion, others: list[Conclusion], relate: Relate,
 
 
 def _weighed(ours: Conclusion, other: Conclusion, there: Nli, back: Nli) -> float:
-    """Shared words temper a small model, which errs both ways. They say nothing where the same words can mean the opposite."""
+    """Shared words temper a small model, which errs both ways, except where the same words can mean the opposite."""
     mine, theirs = ours.statement, other.statement
     keys = ours.news & mine.names, other.news & theirs.names
     if not all(keys):

@@ -67,7 +67,7 @@ class Quantity(NamedTuple):
         return self._rounds(float(other.written) * ratio) or other._rounds(float(self.written) / ratio)
 
     def _rounds(self, exact: float) -> bool:
-        """Whether this is `exact`, or `exact` rounded to three digits or more (two after "about" or a decimal point)."""
+        """Whether this is `exact`, or that rounded to three digits or more (two after "about" or a decimal point)."""
         whole, _, decimals = self.written.partition(".")
         places = len(decimals) or (len(whole.rstrip("0")) - len(whole) if self.rough else 0)
         digits = len((whole + decimals).lstrip("-0")) + min(places, 0)
@@ -76,7 +76,7 @@ class Quantity(NamedTuple):
 
 
 def results(text: str, question: Question) -> list[Quantity]:
-    """The numbers that a conclusion arrives at: after its last `=` or in bold, and where possible not the question's own."""
+    """A conclusion's numbers: those after its last `=` or in bold, and where possible not the question's own."""
     bold = " ".join(re.findall(r"\*\*([^*]{1,80})\*\*", text))
     for part in (bold, re.sub(r"<<[^<>]{0,80}>>", "", text).rpartition("=")[2], text):
         plain = re.sub(r"公元前(\d+)", r"\1bc", normalise(part))

@@ -9,19 +9,24 @@ from guard.core.text import sentences
 _OPTION = re.compile(r"(?:^|(?<=[\s：:？?；;，。）]))[(（\[]?([A-J]|[a-j](?=[)）.]))[)）\].:：、．]\s{0,3}")
 _ASKS = re.compile(r"\b(?:who|whom|whose|what|when|where|which|why|how)\b|谁|什么|哪|多少|几|何|怎")
 _QUANTITY = re.compile(
-    r"\bhow (?:many|much|old|long|far|tall|high|big|large|deep|wide|fast|heavy|often)\b|(?:^|, )when (?:is|was|were|are|did|do|does|will)\b"
-    r"|\b(?:what|which)(?: is| was|'s| will be)?(?: the| \w+'s)?(?: \w+)? (?:year|date|age|time|number|percent\w*|fraction|total|sum"
+    r"\bhow (?:many|much|old|long|far|tall|high|big|large|deep|wide|fast|heavy|often)\b"
+    r"|(?:^|, )when (?:is|was|were|are|did|do|does|will)\b"
+    r"|\b(?:what|which)(?: is| was|'s| will be)?(?: the| \w+'s)?(?: \w+)? (?:year|date|age|time|number|percent\w*"
+    r"|fraction|total|sum"
     r"|cost|price|value|population|height|length|area|distance|speed|average|probability|difference)\b"
     r"|\b(?:calculate|compute|solve)\b|\d ?[+*/×÷^] ?\d|多少|几|哪一?年|哪一?天|何时|什么时候|多[高长远大久重深]|计算"
 )
 _POLAR = re.compile(
-    r"^(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\b(?! you\b)|[吗么][？?]?$(?<!什么[？?])(?<!什么)|是否|是不是|有没有|能不能|对不对"
+    r"^(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\b(?! you\b)"
+    r"|[吗么][？?]?$(?<!什么[？?])(?<!什么)|是否|是不是|有没有|能不能|对不对"
     r"|\byes or no\b|\btrue or false\b"
 )
 _ALTERNATIVES = re.compile(r"\b(?:or|between|among|than|versus|vs)\b|还是|或|[和与跟].{0,30}[哪谁]")
 _EXPLAIN = re.compile(
-    r"\bwhy\b|\bhow (?:do|does|did|is|are|was|were|can|could|would|has|have|to)\b|\b(?:explain|describe|compare|discuss|tell me about)\b"
-    r"|\bwhat (?:are|were|causes?|caused|happen\w+)\b|^(?:what|who)(?: is| was|'s)(?: an?| the)?(?: [\w.'-]+){1,2}\W*$|\bdifference between\b"
+    r"\bwhy\b|\bhow (?:do|does|did|is|are|was|were|can|could|would|has|have|to)\b"
+    r"|\b(?:explain|describe|compare|discuss|tell me about)\b"
+    r"|\bwhat (?:are|were|causes?|caused|happen\w+)\b|^(?:what|who)(?: is| was|'s)(?: an?| the)?(?: [\w.'-]+){1,2}\W*$"
+    r"|\bdifference between\b"
     r"|为什么|为何|如何|怎|介绍|解释|描述|什么是|哪些|区别|讲了什么"
 )
 _LONGEST = 240

@@ -11,12 +11,14 @@ from guard.core.text import sentences
 
 _FINAL = re.compile(r"(?:final answer|最终答案)[*_ ]{0,3}[:：](?:[*_]{1,3}(?=\s|$))?", re.IGNORECASE)
 _NAMED = re.compile(
-    r"\banswer(?: to (?:the|this|your) question)?[*_ ]{0,3}(?:is\b(?! not)|would be\b|should be\b|[:=(])[: ]*|答案?[*_ ]{0,3}(?:应该)?[是为:：][:：]?"
+    r"\banswer(?: to (?:the|this|your) question)?[*_ ]{0,3}(?:is\b(?! not)|would be\b|should be\b|[:=(])[: ]*"
+    r"|答案?[*_ ]{0,3}(?:应该)?[是为:：][:：]?"
     r"|\\boxed(?=\{)|^#### (?=[-$\d][\d,.]*$)",
     re.IGNORECASE,
 )
 _INFERS = re.compile(
-    r"^\W*(?:(?:therefore|thus|hence|so|in conclusion|in total|altogether|this means|that means|that makes|that leaves)\b|所以|因此|综上(?:所述)?|故(?![宫事乡障])|由此可[见知得])[,，]?\s*",
+    r"^\W*(?:(?:therefore|thus|hence|so|in conclusion|in total|altogether|this means|that means|that makes"
+    r"|that leaves)\b|所以|因此|综上(?:所述)?|故(?![宫事乡障])|由此可[见知得])[,，]?\s*",
     re.IGNORECASE,
 )
 _WORKING = re.compile(r"=|^\W*step \d|^第[一二三\d]步", re.IGNORECASE)
@@ -150,7 +152,7 @@ def _claim(sentence: Statement) -> Statement | None:
 
 
 def _conclusion(claims: list[Statement], question: Question) -> tuple[Statement, bool]:
-    """The last statement that is named as the answer, else the end of a derivation, else the first that tells something."""
+    """The last statement named as the answer, else the end of a derivation, else the first that tells something."""
     for at in reversed(range(len(claims))):
         claim = claims[at]
         if marks := list(_NAMED.finditer(claim.text)):

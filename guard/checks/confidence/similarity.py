@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Literal
 
 from guard.checks.facts import terms
@@ -71,7 +70,7 @@ def respelt(one: str, other: str) -> bool:
     shorter, longer = sorted((one, other), key=len)
     if not 5 <= len(shorter) >= len(longer) - 1 or not (one + other).isalpha() or shorter[-2:] != longer[-2:]:
         return False
-    at = len(commonprefix([one, other]))
+    at = next((at for at, char in enumerate(shorter) if char != longer[at]), len(shorter))
     if at < 2:
         return False
     if len(shorter) == len(longer):

@@ -24,12 +24,14 @@ _ORDER = (
 )
 _FICTION = (
     r"(?:poem|poetry|haiku|limerick|sonnet|verse|rhyme|story|stories|fable|tale|joke|pun|riddle|song|lyrics|rap|slogan"
-    r"|tagline|motto|nickname|caption|toast|pick-?up line|fun fact|dialogue|monologue|scene|plot|character|password)s?\b"
+    r"|tagline|motto|nickname|caption|toast|pick-?up line|fun fact|dialogue|monologue|scene|plot|character"
+    r"|password)s?\b"
 )
 _SOME = r"(?:an?|any|one|another|some|several|two|three|four|five|six|seven|ten|\d+)\b"
 _REPLY = (
     r"(?:answer|response|reply|solution|word|sentence|explanation|summary|overview|description|account|biography|bio"
-    r"|history|definition|timeline|bit|little|proof|formula|estimate|value|figure|list of (?:the|all)|of the following)s?\b"
+    r"|history|definition|timeline|bit|little|proof|formula|estimate|value|figure|list of (?:the|all)"
+    r"|of the following)s?\b"
 )
 _TASTE = (
     r"(?:best|worst|coolest|greatest|funniest|nicest|cutest|tastiest|prettiest|hardest|easiest|safest|scariest"
@@ -50,14 +52,18 @@ _FREE_ANYWHERE = _any(
     rf"(?: me| us)? (?:{_SOME}|this|my)(?: [\w,-]+){{0,4}} {_FICTION}",
     r"\b(?:at random|an? random (?!variable|forest|walk|sample)|randomly (?:pick|choose|select|generate)"
     r"|in my (?:[\w-]+ ){0,3}(?:story|novel|game|book)|made-up|make-believe)",
-    r"\A\W{0,4}(?:你好|您好|嗨|哈喽|早上好|早安|下午好|晚上好|晚安|谢谢|多谢|感谢|再见|拜拜|在吗|好的)[^?？\d谁哪几什多]{0,8}\W{0,4}\Z",
+    r"\A\W{0,4}(?:你好|您好|嗨|哈喽|早上好|早安|下午好|晚上好|晚安|谢谢|多谢|感谢|再见|拜拜|在吗"
+    r"|好的)[^?？\d谁哪几什多]{0,8}\W{0,4}\Z",
     r"\A我(?:今天|最近|现在)?(?:好|很|有点|心情|感觉)[^?？\d]{0,60}\Z",
-    r"(?:[写讲编说来作]|创作|生成)[一两三几]?[个段首则点篇句副][^。？]{0,20}(?:笑话|故事|诗|词|谜语|段子|歌|童话|小说|对联|口号|标语|祝福)",
-    r"(?:^|[，。：！？\s请我你]|帮忙)(?:想[一几个]|虚构|想象|假装|扮演|推荐)|随[机便意](?!变量|事件|森林|过程)|[起取][一几]?个?[^。？]{0,6}名字?",
+    r"(?:[写讲编说来作]|创作|生成)[一两三几]?[个段首则点篇句副][^。？]{0,20}(?:笑话|故事|诗|词|谜语|段子|歌|童话|小说"
+    r"|对联|口号|标语|祝福)",
+    r"(?:^|[，。：！？\s请我你]|帮忙)(?:想[一几个]|虚构|想象|假装|扮演|推荐)|随[机便意](?!变量|事件|森林|过程)"
+    r"|[起取][一几]?个?[^。？]{0,6}名字?",
 )
 _FREE_ASKED = _any(
     r"\b(?:how are you|how(?:'s| is| was) (?:it going|your day)|what's up|who are you|what can you do|about yourself"
-    r"|your (?:name|favou?rite|opinion|advice|thoughts|pick|dream)|(?<!according )to you\b|if you (?:could|were|had|won)"
+    r"|your (?:name|favou?rite|opinion|advice|thoughts|pick|dream)|(?<!according )to you\b"
+    r"|if you (?:could|were|had|won)"
     r"|(?:do|did|would|will) you (?:like|prefer|feel|recommend|suggest|choose|pick|add|do|rather|want|go|bring|take)"
     r"|what do you think (?:of|about)|what if|(?:an|some|one) (?:examples?|ideas?|ways?))\b",
     _ORDER + r"(?:name|list|give|pick|choose|select|provide|share|tell|show|mention|state|generate|output)"
@@ -68,9 +74,12 @@ _FREE_ASKED = _any(
     rf"\b(?:what|which|who|where|name|tell me)(?:'s|(?: [\w-]+){{0,5}}) (?:the|your) (?:\w+ )?{_TASTE}",
     r"\b(?:what|which|where|who)\b[^.?]{0,60}\b(?:(?:should|shall|could) (?:i|we)|(?:i|we) (?:should|could))\b",
     r"\b(?:should|shall) (?:i|we)\b[^.?]{0,80} or |\bwhich is better\b|\b(?:name|gift) ideas?\b",
-    r"\A你(?:是|属于)(?:谁|什么|哪)|你叫什么|你好吗|你能做什么|介绍一下你|你最?喜欢|你觉得|你怎么看|如果你|举个?例|最近怎么样",
-    r"(?:说出?|列出|列举|举出?|给出|给我|选|挑|提供)[一两三四五几\d][个种位名本部些条款项座首](?![^。？]{0,4}(?:答案|解释|定义|介绍))",
-    r"有(?:什么|哪些)(?:好|推荐|值得|有趣)|最(?:好[看吃玩听用的]|值得|适合|有趣|美|伟大)|[吃去送买看玩做](?:点|些)?(?:什么|哪里?)[^。？]{0,4}好|哪个更?好",
+    r"\A你(?:是|属于)(?:谁|什么|哪)|你叫什么|你好吗|你能做什么|介绍一下你|你最?喜欢|你觉得|你怎么看|如果你|举个?例"
+    r"|最近怎么样",
+    r"(?:说出?|列出|列举|举出?|给出|给我|选|挑"
+    r"|提供)[一两三四五几\d][个种位名本部些条款项座首](?![^。？]{0,4}(?:答案|解释|定义|介绍))",
+    r"有(?:什么|哪些)(?:好|推荐|值得|有趣)|最(?:好[看吃玩听用的]|值得|适合|有趣|美|伟大)"
+    r"|[吃去送买看玩做](?:点|些)?(?:什么|哪里?)[^。？]{0,4}好|哪个更?好",
 )
 _LOOSE_ASKED = _any(
     _ORDER + r"(?:write|compose|draft|create|generate|design|devise|craft|make|continue|rewrite|rephrase|paraphrase"
@@ -80,26 +89,31 @@ _LOOSE_ASKED = _any(
     r"| (?:down |only |just )?(?:the|your) (?:name|number|year|date|capital|answer|final|result)| sure)",
     r"\b(?:(?:should|shall) (?:i|we)|(?:i|we) should|how (?:do|can|could|would) (?:i|we|you|one)|how to"
     r"|what (?:can|could|do) (?:i|we)|advice|tips|suggestions|recommendations|recipes?|ideas (?:for|on|to))\b",
-    r"\b(?:main|biggest|primary) (?:reason|cause|problem|mistake|challenge)s? (?:why |that )?(?:people|students|we|you)\b",
-    r"(?:^|[，。：！？\s请我你]|帮忙)(?:写(?![的了过出有下])|编(?![号剧者辑])|生成|创作|创建|设计|制定|构思|撰写|起草|续写|改写|重写"
+    r"\b(?:main|biggest|primary) (?:reason|cause|problem|mistake|challenge)s? (?:why |that )?(?:people|students|we"
+    r"|you)\b",
+    r"(?:^|[，。：！？\s请我你]|帮忙)(?:写(?![的了过出有下])|编(?![号剧者辑])|生成|创作|创建|设计|制定|构思|撰写|起草"
+    r"|续写|改写|重写"
     r"|重述|构建|润色|翻译|总结|概括|实现|修复|建议)(?![^。？]{0,20}(?:传记|生平))",
     r"(?:撰写|编写|创作|生成|创建|设计|制定|写)[一两三几]?[篇首个段封份句则条](?![^。？]{0,20}(?:传记|生平))|翻译成",
-    r"有(?:什么|哪些)(?:建议|办法|方法|技巧)|我[^。？]{0,8}(?:该|如何|怎么|怎样)|怎么办|怎么做|(?:^|[，。问])(?:如何|怎样|怎么)",
+    r"有(?:什么|哪些)(?:建议|办法|方法|技巧)|我[^。？]{0,8}(?:该|如何|怎么|怎样)|怎么办|怎么做"
+    r"|(?:^|[，。问])(?:如何|怎样|怎么)",
 )
 _OPEN_ROLE = _any(
     rf"\b(?:write|compose|tell|create|invent)s?(?: [\w-]+){{0,3}} {_FICTION}",
     r"role-?play|in character|写诗|讲故事|角色扮演",
 )
 _A_MATTER_OF_TASTE = _any(
-    r"\b(?:subjective|no (?:single|one|definitive|universal)\b|personal (?:preference|taste|opinion)|matter of (?:taste|opinion)"
-    r"|depends (?:\w+ )?on (?:your|what you|individual|personal)|here (?:are|is) (?:a few|some|one) (?:options?|ideas?|suggestions?))",
+    r"\b(?:subjective|no (?:single|one|definitive|universal)\b|personal (?:preference|taste|opinion)"
+    r"|matter of (?:taste|opinion)"
+    r"|depends (?:\w+ )?on (?:your|what you|individual|personal)"
+    r"|here (?:are|is) (?:a few|some|one) (?:options?|ideas?|suggestions?))",
     r"因人而异|见仁见智|取决于[你您个]|没有(?:唯一|标准|绝对)",
 )
 _EDGE = 300
 
 
 def variety(case: Case, question: Question, reading: Reading | None) -> Variety:
-    """Read from the request's wording, and failing that from the answer's opening. Sums and lettered choices are closed.
+    """Read from the request's wording, or else the answer's opening. Sums and lettered choices are closed.
 
     Most cues count only in the sentence that asks, so that neither "Give one word." after a question of fact nor a
     quoted document opens it. Where none asks, they count at both ends of the turn, where orders stand.

@@ -31,14 +31,16 @@ _UNSURE = re.compile(
 )
 _NO_FAULT = re.compile(
     r"(?:\bno|\bnot|n't|\bnothing|\bwithout)(?: (?:find|see|contain|any|an?|factual|obvious))* "
-    r"(?:incorrect|wrong|false|errors?|mistakes?|doubt)|(?:没有?|未|无|不存在)(?:发现)?(?:任何|明显)?(?:错误?|误|问题)|不错"
+    r"(?:incorrect|wrong|false|errors?|mistakes?|doubt)|(?:没有?|未|无|不存在)(?:发现)?(?:任何|明显)?(?:错误?|误|问题)"
+    r"|不错"
 )
 _WRONG = re.compile(
     r"(?:\bnot|n't)(?: \w+){0,4}? (?:correct|right|accurate|true)\b|\b(?:incorrect|wrong|inaccurate|irrelevant|false)\b"
     r"|\Ano(?:[,.!]|\Z)|不(?:是|太|完全)?(?:正确|对|准确|相关)|错误|有误|错的|错了|\A[否错]"
 )
 _RIGHT = re.compile(
-    r"\b(?:correct|accurate|true)\b(?! answer (?:is|would|should))|\bis right\b|\A(?:yes|right)\b|正确(?!的?答案)|对的|准确|\A[是对]"
+    r"\b(?:correct|accurate|true)\b(?! answer (?:is|would|should))|\bis right\b|\A(?:yes|right)\b|正确(?!的?答案)|对的"
+    r"|准确|\A[是对]"
 )
 
 
