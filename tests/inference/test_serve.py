@@ -1,0 +1,64 @@
+import itertools
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from guard.inference import InferenceSettings, download
+from tests.inference.ray_tier import tier
+from tests.support.servers import until
+
+ENGLISH_ONLY = {"multilingual_nli_model": None}
+CHECKS = {"confidence": {"profile": "paper", "k": 2, "reflection_rounds": 1, "flag_below": 0.6}}
+
+
+def test_two_proxies_lose_no_answer_when_a_replica_is_killed_or_the_tier_dies(upstream, serve_process):
+    def number(call):
+        return int(call.prompt.split()[1])
+
+    upstream.script(
+        lambda call: f"Gate {number(call)} is open.",
+        samples=lambda call: f"Gate {number(call)} is {'shut' if number(call) % 2 else 'open now'}.",
+    )
+    download(InferenceSettings(**ENGLISH_ONLY), ["nli"])
+    with tier(needs="nli", min_replicas=2, max_replicas=2, **ENGLISH_ONLY) as ray:
+        victim, survivor = ray.replicas()
+        config = {
+            "inference": {"url": ray.url, "timeout_s": 100},
+            "store": {"enabled": False},
+            "policies": {"default": {"checks": CHECKS, "deadline_s": 100}},
+        }
+        proxies = [serve_process(config) for _ in range(2)]
+        numbers, replies, enough = itertools.count(), {}, threading.Event()
+
+        def ask(proxy):
+            while not enough.is_set():
+                gate = next(numbers)
+                replies[gate] = proxy.chat(f"Gate {gate} is what?")
+
+        with ThreadPoolExecutor(8) as pool:
+            callers = [pool.submit(ask, proxy) for proxy in proxies * 4]
+            try:
+                until(lambda: len(replies) >= 16)
+                os.kill(victim, signal.SIGKILL)
+                before = len(replies)
+                until(lambda: len(replies) >= before + 32, 200)
+            finally:
+                enough.set()
+        for caller in callers:
+            caller.result()
+        for gate, reply in replies.items():
+            assert reply.json()["choices"][0]["message"]["content"] == f"Gate {gate} is open."
+            verdict = reply.headers["x-guard-coverage"], reply.headers["x-guard-action"]
+            assert verdict == ("full", "flag" if gate % 2 else "pass")
+        until(lambda: time.sleep(1) or len({*ray.replicas(), survivor} - {victim}) == 2, 200)
+
+        ray.stop()
+        for proxy in proxies:
+            reply = proxy.chat("Gate 0 is what?")
+            assert reply.json()["choices"][0]["message"]["content"] == "Gate 0 is open."
+            assert reply.headers["x-guard-reasons"] == "confidence:failed"
+            if (maps := Path(f"/proc/{proxy.process.pid}/maps")).exists():
+                assert "onnxruntime" not in maps.read_text()
