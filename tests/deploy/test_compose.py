@@ -1,12 +1,12 @@
-"""Needs `docker-compose`, or Docker with its Compose plugin, on PATH. No Docker engine is used."""
+"""No Docker engine is used."""
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 from guard.config import load_config
+from tests.support.programs import program
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 VARIABLES = {
@@ -18,8 +18,8 @@ VARIABLES = {
 
 
 def config(variables):
-    compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
-    command = [*compose, "--env-file", os.devnull, "-f", DEPLOY / "compose.yaml", "config", "--format", "json"]
+    compose = [program("docker-compose"), "--env-file", os.devnull, "-f", DEPLOY / "compose.yaml"]
+    command = [*compose, "config", "--format", "json"]
     return subprocess.run(command, env={"PATH": os.environ["PATH"], **variables}, capture_output=True, text=True)
 
 

@@ -1,5 +1,3 @@
-"""Needs `helm` on PATH."""
-
 import json
 import subprocess
 from pathlib import Path
@@ -8,6 +6,7 @@ import pytest
 import yaml
 
 from guard.config import load_config
+from tests.support.programs import program
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 UPSTREAM = "config.upstream.base_url=https://llm.example.com/v1"
@@ -19,7 +18,8 @@ EVERYTHING = (
 
 
 def helm(*command, values):
-    return subprocess.run(["helm", *command, DEPLOY / "helm/guard", "--set", values], capture_output=True, text=True)
+    arguments = [program("helm"), *command, DEPLOY / "helm/guard", "--set", values]
+    return subprocess.run(arguments, capture_output=True, text=True)
 
 
 def render(values):

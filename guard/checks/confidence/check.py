@@ -25,6 +25,8 @@ from guard.core.protocols import Context
 
 _FLAG_BELOW: dict[Profile, float] = {"thorough": 0.5, "economy": 0.5, "quick": 0.6, "paper": 0.6}
 _FIRST_STAGE = 2
+_SWING = 0.5
+"""How much worse or better than those in hand the samples still to come are taken to be."""
 _REFUSED_AT_ONCE_S = 0.005
 """Samples that are over budget or unsafe to draw fail within this, and reflections would be wasted on them."""
 
@@ -118,7 +120,7 @@ class Confidence(Check, Settings):
     def _settled(self, answer: Answer, found: Consistency, reflection: Reflection, left: int, ctx: Context) -> bool:
         """Whether the action stands if the samples still to come are far worse, or far better, than those in hand."""
         seen = len(found.agreement)
-        ends = (min(1, max(0, found.score + swing)) for swing in (-0.6, 0.6))
+        ends = (min(1, max(0, found.score + swing)) for swing in (-_SWING, _SWING))
         scores = ((seen * found.score + left * end) / (seen + left) for end in ends)
         return ctx.settles(*(self._finding(answer, replace(found, score=s), Replies(), reflection) for s in scores))
 

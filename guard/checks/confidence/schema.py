@@ -67,7 +67,7 @@ def _validator(schema: dict[str, Any], deadline: float) -> Any:
     dialect = Draft202012Validator
     if isinstance(schema.get("$schema"), str):
         dialect = validators.validator_for(schema, default=dialect)  # type: ignore[assignment]
-    dialect.check_schema(schema, format_checker=None)
+    dialect.check_schema(schema, format_checker=None)  # type: ignore[arg-type]
 
     def time_left() -> float:
         if (left := deadline - time.thread_time()) <= 0:
