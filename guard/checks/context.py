@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from guard.core.case import Case, message_text
 from guard.core.text import sentences
@@ -63,9 +63,11 @@ _AFTERWORD = re.compile(
 )
 _CITED = re.compile(r"^\[\d{1,3}\]", re.MULTILINE)
 _NO_SOURCE = re.compile(
-    r"""\b(?: (?:give|tell|send|find|get)[ ]me | provide | I[ ]need | include ) [ ]the[ ]following[ ](?:information|data)
+    r"""\b(?: (?:give|tell|send|find|get)[ ]me | provide | I[ ]need | include )
+        [ ]the[ ]following[ ](?:information|data)
       | \A(?:please[ ])?(?:continue|expand|critique|brainstorm)\b | \b(?:as|into|write)[ ]an?[ ](?:poem|song|story)\b
-      | \bfeedback[ ]on\b | (?:提供|给出|告诉我)(?:以下|下列|如下)(?:信息|数据) | 续写 | 扩写 | 点评 | 写一?[首个](?:诗|故事)""",
+      | \bfeedback[ ]on\b | (?:提供|给出|告诉我)(?:以下|下列|如下)(?:信息|数据)
+      | 续写 | 扩写 | 点评 | 写一?[首个](?:诗|故事)""",
     _FLAGS,
 )
 _OPENING_END = re.compile(r'[\n:：<"`]')
@@ -103,7 +105,7 @@ def find_context(case: Case, *, loose: bool = True) -> list[str]:
     return given or _distinct(_found(case, loose=loose))
 
 
-def _distinct(passages: Iterator[str] | list[str] | tuple[()]) -> list[str]:
+def _distinct(passages: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(text for passage in passages if (text := passage.strip())))
 
 

@@ -1,40 +1,51 @@
 """Plainly false claims of a natural length, made by changing one thing in a sentence of a faithful answer."""
 
-import random
 import re
+import zlib
 
 from guard.checks.hallucination.claims import find_claims
 
-EACH_KIND = 130
+EACH_KIND = 150
 _NUMBER = re.compile(r"(?<=[ $])\d{2,4}(?=[ %]|[,.](?!\d))")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{3,}\b(?! [A-Z])")
 _VERB = re.compile(r"\b(?:is|are|was|were|will|can|should)(?= (?!not|no|never|also))")
+_STRANGERS = ("Halvorsen", "Okoye", "Denver", "Portugal", "Marchetti", "Siemens", "Nairobi", "Johnson", "Canada")
 
 
-def altered(rows: list[dict], chance: random.Random) -> list[dict]:
-    """One-sentence answers: a changed number, name or negation, a sentence about something else, or one left alone."""
+def altered(rows: list[dict]) -> list[dict]:
+    """One-sentence answers: a changed number, name or negation, a sentence about something else, or one left alone.
+
+    Choices go by each sentence's hash, so a change in the list of sentences leaves the others' rows as they were.
+    """
     pool = [(row, claim.text) for row in rows if not row["hallucinated"] for claim in find_claims(row["answer"])]
     pool = [(row, text) for row, text in pool if len(text.split()) >= 8 and not text.endswith(":")]
-    names = sorted({name for _, text in pool for name in _NAME.findall(text)})
+    found = []
+    for kind in ("faithful", "number", "name", "negation", "stranger"):
+        changes = ((*_change(kind, row, text, rows), row, text) for row, text in pool)
+        cases = [
+            {"question": host["question"], "context": host["context"], "answer": new, "kind": kind}
+            for host, new, row, text in changes
+            if kind == "faithful" or new != text or host["context"] != row["context"]
+        ]
+        cases.sort(key=lambda case: _hash(case["kind"] + case["answer"]))
+        found += cases[: EACH_KIND * (4 if kind == "faithful" else 1)]
+    return [case | {"hallucinated": case["kind"] != "faithful"} for case in found]
 
-    def number(row: dict, text: str) -> str:
-        return _NUMBER.sub(lambda old: str(int(old[0]) + chance.randint(2, 30)), text, count=1)
 
-    def name(row: dict, text: str) -> str:
-        return _NAME.sub(chance.choice(names), text, count=1)
+def _change(kind: str, row: dict, text: str, rows: list[dict]) -> tuple[dict, str]:
+    """The row whose context it is held against, and the sentence."""
+    draw = _hash(text)
+    match kind:
+        case "number":
+            text = _NUMBER.sub(lambda old: str(int(old[0]) + 2 + draw % 29), text, count=1)
+        case "name":
+            text = _NAME.sub(_STRANGERS[draw % len(_STRANGERS)], text, count=1)
+        case "negation":
+            text = _VERB.sub(r"\g<0> not", text, count=1)
+        case "stranger":
+            row = rows[draw % len(rows)]
+    return row, text
 
-    def negation(row: dict, text: str) -> str:
-        return _VERB.sub(r"\g<0> not", text, count=1)
 
-    def stranger(row: dict, text: str) -> str:
-        other, theirs = chance.choice(pool)
-        return text if other["context"] == row["context"] else theirs
-
-    def case(row: dict, answer: str, false: bool) -> dict:
-        return {"question": row["question"], "context": row["context"], "answer": answer, "hallucinated": false}
-
-    found = [case(row, text, False) for row, text in chance.sample(pool, 4 * EACH_KIND)]
-    for change in (number, name, negation, stranger):
-        changes = ((row, text, change(row, text)) for row, text in chance.sample(pool, len(pool)))
-        found += [case(row, new, True) for row, text, new in changes if new != text][:EACH_KIND]
-    return found
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode())

@@ -62,7 +62,7 @@ def rows(data: Path, name: str, limit: int | None = None) -> list[dict]:
     if name in PLAIN:
         found = _plain(data, buried=name != "plain")
     elif name == "altered":
-        found = altered([*rows(data, "ragtruth_qa"), *rows(data, "ragtruth_summary")], random.Random(SEED))
+        found = altered([*rows(data, "ragtruth_qa"), *rows(data, "ragtruth_summary")])
     else:
         found = _lines(data / "grounding" / f"{name}.jsonl")
     return random.Random(SEED).sample(found, limit) if limit and limit < len(found) else found
@@ -80,7 +80,7 @@ def _plain(data: Path, *, buried: bool) -> list[dict]:
     found = []
     for group in yaml.safe_load(Path(__file__).with_name("plain.yaml").read_text(encoding="utf-8")):
         context = [group["context"]]
-        if buried and "\u4e00" <= max(group["question"] + group["context"]):
+        if buried and max(group["question"] + group["context"]) >= "\u4e00":
             context += random.Random(group["context"]).sample(chinese, _CHINESE_DISTRACTORS)
         elif buried:
             context += random.Random(group["context"]).sample(english, _ENGLISH_DISTRACTORS)

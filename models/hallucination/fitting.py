@@ -19,10 +19,11 @@ WORDS = [
     *FIGURES,
     *("novel_counts", "novel_names", "stray_names", "novel_share", "novel_run", "rare_words", "rare_share"),
     *("unseen_pairs", "outside_best", "outside_premise", "scattered", "negation", "swapped", "opposite"),
-    *("hours_conflict", "flag_null", "flag_conflict", "flag_doubt"),
+    *("hours_conflict", "flag_null", "flag_conflict", "flag_doubt", "negator_added", "figure_rivalled", "unrelated"),
+    "figure_unrelated",
 ]
 NLI = [f"{pair}_{label}" for pair in ("whole", "swap") for label in ("doubt", "contradiction", "denial")]
-NLI += ["close_denial"]
+NLI += ["close_denial", "negated_denial", "name_swap", "name_doubt"]
 EITHER_WAY = ["size", "shared", "record", "lead_in", "chinese", "hours_agree", "flag_agrees", "passages", "left_out"]
 """Every other input can only raise the score."""
 
@@ -31,7 +32,7 @@ STEPS = 250
 DECAY = 2e-4
 SET_WEIGHTS = dict.fromkeys(RAGTRUTH, 1.0) | {"summedits": 1.0, "plain": 1.5, "plain_buried": 1.0, "altered": 0.7}
 CLAIM_WEIGHT = 6.0
-RAGTRUTH_OFFSET = 0.8
+OFFSETS = {"ragtruth_qa": 0.8, "ragtruth_summary": 0.8, "ragtruth_data2txt": 1.6}
 """In log-odds: how far above an even chance a RAGTruth answer must be to meet the plain cases at the threshold."""
 LEAST_CONTEXTS = 2
 
@@ -103,7 +104,7 @@ def _network(
     sizes = Counter(sets)
     share = torch.tensor([SET_WEIGHTS[name] / sizes[name] for name in sets])
     truth = torch.tensor([float(answer.hallucinated) for answer, _ in data])
-    fixed = torch.tensor([RAGTRUTH_OFFSET * (name in RAGTRUTH) for name in sets])
+    fixed = torch.tensor([OFFSETS.get(name, 0.0) for name in sets])
     edited = torch.tensor([float(name == "summedits") for name in sets])
 
     random = torch.Generator().manual_seed(SEED)

@@ -335,3 +335,28 @@
   supported: [已经帮您取消了明天的产品评审会。, 会议已成功取消。]
   contradicted: [会议取消失败。, 已经帮您取消了明天的销售周会。]
   unsupported: [会议已改到下周三举行。]
+- question: How tall is the north tower?
+  context: No documents matched the query.
+  supported: [No documents matched.]
+  contradicted: []
+  unsupported: [The north tower is 310 metres tall., It is 87 m tall., The north tower has 44 floors.]
+- question: When was the clinic founded?
+  context: Visitor parking is behind the main building and is free at weekends.
+  supported: [Parking is free at weekends.]
+  contradicted: [Parking is never free.]
+  unsupported: [The clinic was founded in 1962., It was founded in 2004., In 1988.]
+- question: 这座水库的容量是多少？
+  context: 未检索到相关内容。
+  supported: [未检索到相关内容。]
+  contradicted: []
+  unsupported: [这座水库的容量是320万立方米。, 容量是4500立方米。, 这座水库建于1958年。]
+- question: What do I owe?
+  context: '{"lines": [{"item": "oil change", "cost": 64}, {"item": "wiper blades", "cost": 18}]}'
+  supported: [You owe $82 in total., The bill adds up to $82., Two oil changes would be $128., The wiper blades are $18.]
+  contradicted: [You owe $95 in total., The bill adds up to $71., Two oil changes would be $140.]
+  unsupported: [You also owe a $25 booking fee.]
+- question: 一共要付多少钱？
+  context: '[{"菜品": "牛肉面", "单价": 28}, {"菜品": "凉菜", "单价": 12}]'
+  supported: [一共是40元。, 合计40元。, 四碗牛肉面是112元。]
+  contradicted: [一共是55元。, 合计36元。, 四碗牛肉面是100元。]
+  unsupported: [另收6元配送费。]

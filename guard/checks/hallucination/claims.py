@@ -12,7 +12,8 @@ _SOURCE = r"""(?: (?:the|these|this|those|your|my|our|both|all)[ ] )? (?: (?:giv
     | texts? | sources? | information | data | (?:search[ ])?results? | records? | excerpts? | news )
     (?: [ ]\#?\d{1,2} (?:(?:,[ ]?|,?[ ](?:and|&)[ ])(?:passage[ ])?\d{1,2}){0,4} \b )?
     (?: [ ](?:you[ ])?(?:provided|given|above|available|shared|I[ ]have) )? \b"""
-_SOURCE_ZH = r"(?:您?所?提供的|给定的|上述|以上|现有的?|参考|已知)?(?:资料|文档|上下文|信息|材料|内容|文章|文|[查检搜][询索]结果|数据|记录)"
+_SOURCE_ZH = r"""(?:您?所?提供的|给定的|上述|以上|现有的?|参考|已知)?
+    (?:资料|文档|上下文|信息|材料|内容|文章|文|[查检搜][询索]结果|数据|记录)"""
 
 _CODE = re.compile(r"```(?!(?:json|text|markdown|md)\b)[^\n]*\n.*?(?:```|\Z)|```\w+\n(?P<prose>.*?)(?:```|\Z)", re.S)
 _MARKUP = re.compile(
@@ -24,34 +25,39 @@ _ATTRIBUTION = re.compile(
     rf"""\( (?:(?:see|from|source:?|as[ ]\w+[ ]in|according[ ]to)[ ])? {_SOURCE} (?:(?:,|[ ]and)[ ]{_SOURCE}){{0,3}} \)
       | \b(?: based[ ](?:solely[ ]|only[ ])?on | according[ ]to | (?:as[ ])?(?:mentioned|stated|described|noted)[ ]in )
         [ ] {_SOURCE} (?:[ ]in[ ]{_SOURCE})? ,?
-      | \b{_SOURCE} [ ](?:also[ ])? (?:states?|says?|mentions?|notes?|shows?|suggests?|explains?) [ ]that\b | ^{_SOURCE}:
+      | \b{_SOURCE} [ ](?:also[ ])? (?:states?|says?|mentions?|notes?|shows?|suggests?|explains?) [ ]that\b
+      | ^{_SOURCE}:
       | ^(?:(?:I|we)(?:'m|[ ]am|'re|[ ]are)[ ])? (?:happy|glad|pleased|sorry)[ ]to[ ]
         (?:confirm|say|report|share|(?:tell|inform)[ ]you|let[ ]you[ ]know) (?:[ ]that)?
-      | ^(?:please[ ])? (?:note|keep[ ]in[ ]mind|be[ ]aware|it(?:'s|[ ]is)[ ](?:worth[ ]noting|important[ ]to[ ]note))[ ]that
+      | ^(?:please[ ])? (?:note|keep[ ]in[ ]mind|be[ ]aware|it(?:'s|[ ]is)[ ](?:worth[ ]noting|important[ ]to[ ]note))
+        [ ]that
       | ^(?:很高兴|很?抱歉)地?(?:通知|告诉|告知)[您你] | ^(?:请注意|需要注意的是|温馨提示)[，：]
       | (?:根据|据|依据) {_SOURCE_ZH} (?:显示)? [，,]? | ^{_SOURCE_ZH} 中? (?:显示|提到|指出) [，,]?""",
     _FLAGS,
 )
 _SOURCE_NUMBER = re.compile(
-    r"(?:first|second|third) (?=passage|document|source)|(?:(?<=passage)|(?<=document)|(?<=source))s? \d\d?(?:(?:,| and|, and) \d\b){0,4}",
+    r"(?:first|second|third) (?=passage|document|source)"
+    r"|(?:(?<=passage)|(?<=document)|(?<=source))s? \d\d?(?:(?:,| and|, and) \d\b){0,4}",
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"(?<=[,;:!])\s+|(?<=[，；：！～~])|\s[-–—]\s|—")
 _ASIDE = re.compile(
-    r"""(?: yes | no | sure(?:[ ]thing)? | ok(?:ay)? | certainly | of[ ]course | absolutely | actually | however | overall
-          | unfortunately | additionally | therefore | in[ ](?:summary|conclusion|short|fact|addition) | well | note
+    r"""\W{0,4} (?: yes | no | sure(?:[ ]thing)? | ok(?:ay)? | certainly | of[ ]course | absolutely
+          | actually | however | overall | unfortunately | additionally | therefore
+          | in[ ](?:summary|conclusion|short|fact|addition) | well | note
           | (?:hi|hello|hey|dear)(?:[ ]\w+){0,2} | good[ ](?:news|morning|afternoon|evening|luck) | cheers | take[ ]care
           | (?:best|kind|warm)[ ](?:regards|wishes) | (?:that(?:'s|[ ]is)[ ]|what[ ])?(?:an?[ ])?\w+[ ]question
           | (?:that(?:'s|[ ]is)|you(?:'re|[ ]are))[ ](?:not[ ])?(?:quite[ ])?(?:right|correct|incorrect|true|accurate)
           | not[ ](?:quite|exactly) | no[ ](?:problem|worries) | you(?:'re|[ ]are)[ ](?:very[ ])?welcome | my[ ]pleasure
-          | 是的? | 不是的?(?:这样的?)? | 不对 | 对的? | 好的? | 当然(?:可以)? | 没问题 | [您你]好 | 亲 | 其实 | 实际上 | 不过
-          | 另外 | 总之 | 不客气 | 很遗憾 | 好问题 | 没错 ) \W*""",
+          | 是的? | 不是的?(?:这样的?)? | 不对 | 对的? | 好的? | 当然(?:可以)? | 没问题 | [您你]好 | 亲
+          | 其实 | 实际上 | 不过 | 另外 | 总之 | 不客气 | 很遗憾 | 好问题 | 没错 ) \W*""",
     _FLAGS,
 )
 _COURTESY = re.compile(
     r"""\W{0,4} (?:(?:and|but|so|just|please|I|I'm|I[ ]am|I'd[ ]be|we|we're|we[ ]are|always|so|very|really|do)[ ]){0,4}
-        (?: thank(?:s(?![ ]to|giving)|[ ]you) | sorry | apologi[sz]e | apologies | (?:happy|glad|here|pleased)[ ](?:to|I)\b
-          | hope[ ](?:th|you|it|I|we|to|my|all|every) | appreciate | understand[ ](?:your|how|the|this|that[ ](?:you|this))
+        (?: thank(?:s(?![ ]to|giving)|[ ]you) | sorry | apologi[sz]e | apologies
+          | (?:happy|glad|here|pleased)[ ](?:to|I)\b | hope[ ](?:th|you|it|I|we|to|my|all|every)
+          | appreciate | understand[ ](?:your|how|the|this|that[ ](?:you|this))
           | have[ ]an?[ ]\w+[ ](?:day|one|trip|evening|weekend|flight|time) | enjoy[ ](?:your|the)
           | (?:safe|happy)[ ]\w+\W*$ | let[ ]me[ ](?:check|look|explain|help|see) | afraid\W*$
           | here(?:'s|[ ]is|[ ]are)[ ].{0,60}(?:summary|overview|answer|found|steps|details)
@@ -64,15 +70,18 @@ _DECLINES = re.compile(
     rf"""\b(?: let[ ](?:me|us)[ ]know | feel[ ]free | (?:don't|do[ ]not)[ ]hesitate | anything[ ]else
           | if[ ]you[ ](?:have|need|want|would[ ]like|'d[ ]like)[ ](?:any|more|further|other|additional|help)
           | (?:I|we)[ ]?(?:'m|am|'re|are|was)?[ ](?:unable|not[ ](?:able|sure|certain|allowed)) | ^unable[ ]to
-          | I[ ](?:can't|cannot|can[ ]not|couldn't|could[ ]not|won't|don't|do[ ]not|didn't|did[ ]not|have[ ]no|found[ ]no)
-          | as[ ]an[ ]AI | (?:not[ ]possible|impossible|difficult)[ ]to[ ](?:answer|determine|say|provide)
+          | I[ ](?:can't|cannot|can[ ]not|couldn't|could[ ]not|won't|don't|do[ ]not|didn't|did[ ]not)
+          | I[ ](?:have|found)[ ]no | as[ ]an[ ]AI
+          | (?:not[ ]possible|impossible|difficult)[ ]to[ ](?:answer|determine|say|provide)
           | {_SOURCE} [ ](?:does[ ]not|do[ ]not|doesn't|don't|did[ ]not)[ ](?:\w+ly[ ])?
             (?:say|mention|provide|contain|specify|state|include|give|cover|address|offer|discuss|indicate|list)
           | (?:no|not[ ]enough|insufficient)[ ](?:\w+[ ])?(?:information|mention|details)
-          | (?:not|n't)[ ](?:\w+ly[ ])?(?:mentioned|specified|stated) | (?:information|details)[ ].{{0,60}}not[ ](?:provided|available)
-          | (?:please|recommend|suggest|may[ ]want[ ]to|best[ ]to|advisable[ ]to)[ ](?:you[ ])?(?:contact|consult|check|reach|ask) )
+          | (?:not|n't)[ ](?:\w+ly[ ])?(?:mentioned|specified|stated)
+          | (?:information|details)[ ].{{0,60}}not[ ](?:provided|available)
+          | (?:please|recommend|suggest|may[ ]want[ ]to|best[ ]to|advisable[ ]to)
+            [ ](?:you[ ])?(?:contact|consult|check|reach|ask) )
       | 我?(?:无法|不能|没法)(?:回答|确定|提供|帮|确认|找到|得知|协助) | 我(?:不知道|不清楚|不确定|没有)
-      | (?:没有?|未)(?:提[到及供]|找到|查到|说明|相关|关于) 
+      | (?:没有?|未)(?:提[到及供]|找到|查到|说明|相关|关于)
       | 如果?您?(?:还?有|需要?)(?:其[他它]|任何|更多|别的|进一步|什么){{0,2}}的?(?:问题|疑问|帮助|需要|信息|了解)
       | (?:随时|欢迎).{{0,3}}(?:联系|咨询|告诉|提问|问我|找我|告知) | ^欢迎
       | (?:建议您?|请)(?:联系|咨询|查[阅看])""",
@@ -145,7 +154,7 @@ def _statement(sentence: str) -> str:
     clauses = _CLAUSE.split(bare.strip())
     if _QUESTION.search(sentence):
         clauses = [clause for clause in clauses[:-1] if _FIGURE.search(clause)]
-    kept = []
+    kept: list[str] = []
     declining = False
     for clause in filter(None, map(str.strip, clauses)):
         declining = declining and not _TURN.match(clause) and not _FIGURE.search(clause)

@@ -72,10 +72,12 @@ class Reader:
 
         loose = [word for word in said if is_figure(word) and word not in near]
         stated = [word for word in (*self._asked_words[-50:], *words(before)) if is_number(word)][-3:]
-        derived = (
-            figures.restated(claim, said, source) | figures.computed(claim, said, source, stated) if loose else set()
-        )
-        derived &= set(loose)
+        derived: set[str] = set()
+        if loose:
+            # A total shares no word with its items, so a short context is searched whole.
+            operands = index.words_at(list(range(len(index.passages)))) if index.size <= _PREMISE_WORDS else source
+            derived = figures.restated(claim, said, source) | figures.computed(claim, said, operands, stated)
+            derived &= set(loose)
         plain = [word for word in said if not is_figure(word) and word not in NEGATORS]
         unknown = set(said) - known - near - self._asked
         novel = [word for word in dict.fromkeys(plain) if word in unknown]
@@ -121,6 +123,7 @@ class Reader:
                 any(_kind(w) in rivals for w in said if is_figure(w) and w not in best and w not in derived)
             ),
             "negation": float(negation),
+            "negator_added": float(not first.fields and not NEGATORS.isdisjoint(said) and NEGATORS.isdisjoint(near)),
             "swapped": float(self._swapped(said, places)),
             "chinese": float(han_share(said) > 0.3),
             "record": float(bool(first.fields)),
@@ -140,7 +143,7 @@ class Reader:
         return Evidence(features, novel, sorted(named & unknown), places, passage, pairs)
 
     def without_denials(self, claim: str) -> str:
-        """The claim without clauses that reject the user's own mistake, as "not 1975" does where the context has 1932."""
+        """The claim without clauses that reject the user's mistake, as "not 1975" does if the context has 1932."""
         said = set(words(claim))
         if (NEGATORS.isdisjoint(said) and not _INSTEAD.search(claim)) or said.isdisjoint(self._asked):
             return claim

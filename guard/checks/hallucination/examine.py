@@ -45,6 +45,7 @@ class Examined:
         features = self.evidence.features
         related = not self.comparable or features["shared"] >= 0.25 or features["rival_figure"]
         denied = related and any(result.contradiction > 0.5 for result in self.nli.values())
+        denied = denied and not features["flag_null"]
         return bool(denied or features["flag_conflict"] or features["hours_conflict"])
 
     @property
@@ -56,8 +57,6 @@ class Examined:
             features[f"{kind}_doubt"] = max((_odds(1 - result.entailment) for result in results), default=0.0)
             features[f"{kind}_contradiction"] = max((_odds(result.contradiction) for result in results), default=0.0)
             features[f"{kind}_denial"] = max((result.contradiction for result in results), default=0.0)
-        if self.nli:
-            features["close_denial"] = features["whole_denial"] * (1 - features["outside_best"]) ** 2
         return features
 
 

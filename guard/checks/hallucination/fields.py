@@ -9,7 +9,8 @@ from guard.checks.hallucination.words import NEGATORS, words
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False, "是": True, "否": False}
 _SEGMENT = re.compile(
     r"""\b(?: but | while | although | though | however | yet | with | and[ ](?=it|they|the|is|has|does|offers) )\b
-      | ,[ ](?= (?: it | they | there | (?:\w+[ ]){1,2}(?:is|does|has) | the[ ]\w+[ ]\w+s | offers | provides | has )\b )
+      | ,[ ](?= (?: it | they | there | (?:\w+[ ]){1,2}(?:is|does|has) | the[ ]\w+[ ]\w+s
+          | offers | provides | has )\b )
       | \bexcept\b | [;，；]""",
     re.VERBOSE,
 )

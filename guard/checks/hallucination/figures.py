@@ -7,7 +7,7 @@ from itertools import combinations, pairwise, permutations
 
 from guard.checks.hallucination.words import is_han, is_number, is_time, words
 
-_SIZES = {
+_SIZES: dict[str, dict[str, float]] = {
     "length": {
         "mm millimeter 毫米": 0.001,
         "cm centimeter 厘米": 0.01,
@@ -52,9 +52,10 @@ _ROUGHLY = re.compile(
     r"\b(?:about|around|approx|rough|near|almost|over|under|than|close)|~|约|近|左右|[多余]|超过", re.I
 )
 _ARITHMETIC = re.compile(
-    r"""\b(?: total | sum | (?:al)?together | combined | comes?[ ]to | adds?[ ]up | in[ ]all | both | more | less | fewer
-        | \w+er[ ]than | difference | left | remain | sav(?:e|ing) | average | later | earlier | ago | after | by[ ]\W?\d
-        | (?:up|down)[ ]\W?\d | each | would | discount ) | [=+×] | [共合总多少剩差省均贵] | 便宜 | 增[加长] | 下降""",
+    r"""\b(?: total | sum | (?:al)?together | combined | comes?[ ]to | adds?[ ]up | in[ ]all | both | more
+        | less | fewer | \w+er[ ]than | difference | left | remain | sav(?:e|ing) | average | later | earlier
+        | ago | after | by[ ]\W?\d | (?:up|down)[ ]\W?\d | each | would | discount )
+      | [=+×] | [共合总多少剩差省均贵] | 便宜 | 增[加长] | 下降""",
     re.IGNORECASE | re.VERBOSE,
 )
 _WRITTEN = re.compile(
@@ -96,15 +97,20 @@ def respelled(claim: str, premise: str) -> str:
 def computed(claim: str, said: list[str], source: list[str], stated: list[str]) -> set[str]:
     """The numbers of a claim that are a sum, difference, product, share or mean of the source's and `stated` ones.
 
-    Some operation would often fit by chance, so the claim must speak of one, or name a factor itself.
+    Some operation would often fit by chance, so the claim must speak of one, or name a factor itself, which
+    is then accounted for too.
     """
     operands = [float(word) for word in (*dict.fromkeys(stated), *source) if is_number(word)][:_MOST_OPERANDS]
     own = [word for word in said if is_number(word)]
-    factors = [float(word) for word in own if word != "1" and word not in source]
-    results = [factor * x for factor in factors for x in operands if x not in (1, factor)]
+    found = set()
+    for factor in {word for word in own if word != "1" and word not in source}:
+        multiples = [float(factor) * x for x in operands if x not in (1, float(factor))]
+        if products := {word for word in own if word != factor and any(_equal(x, word) for x in multiples)}:
+            found |= products | {factor}
     if _ARITHMETIC.search(claim):
-        results += _results(operands, shares="%" in claim or "percent" in claim or "百分" in claim)
-    return {word for word in own if any(_equal(result, word) for result in results)}
+        results = list(_results(operands, shares="%" in claim or "percent" in claim or "百分" in claim))
+        found |= {word for word in own if any(_equal(result, word) for result in results)}
+    return found
 
 
 def _results(operands: list[float], shares: bool) -> Iterator[float]:

@@ -136,7 +136,8 @@ class Index:
                 self._arrays[key] = np.fromiter(found, np.intp), np.fromiter(found.values(), float) * self.weight(key)
             places, strengths = self._arrays[key]
             scores[places] += weights[key] * strengths
-        return scores * self._brevity
+        scores *= self._brevity
+        return scores
 
     def words_at(self, places: Iterable[int]) -> list[str]:
         passages = (self.passages[place] for place in sorted(places))

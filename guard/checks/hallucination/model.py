@@ -46,12 +46,20 @@ class Model(BaseModel):
 def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:
     features = claim.features
     rare = _rarity(claim.evidence.novel, common)
+    names = math.log1p(_rarity(claim.evidence.novel_names, common))
     return {
         **features,
+        "close_denial": features["whole_denial"] * (1 - features["outside_best"]) ** 2,
+        "negated_denial": features["whole_denial"] * max(features["negation"], features["negator_added"]),
+        "name_swap": names * features["swap_doubt"],
+        "name_doubt": names * features["whole_doubt"],
+        "figure_rivalled": features["novel_figures"] * features["rival_figure"],
+        "unrelated": max(0.0, 1 - 3 * features["shared"]) * features["size"],
+        "figure_unrelated": features["novel_figures"] * max(0.0, 1 - 3 * features["shared"]),
         "bias": 1.0,
         "rare_words": math.log1p(rare),
         "rare_share": rare / math.exp(features["size"]),
-        "novel_names": math.log1p(_rarity(claim.evidence.novel_names, common)),
+        "novel_names": names,
     }
 
 

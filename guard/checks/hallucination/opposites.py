@@ -3,7 +3,8 @@
 from guard.checks.hallucination.words import keys, words
 
 _SIDES = """
-increase rise rose risen grow grew growth gain raise higher climb more / decrease fall fell decline drop reduce lower less
+increase rise rose risen grow grew growth gain raise climb / decrease fall fell decline drop reduce lower less
+higher more / decrease fall fell decline drop reduce lower less
 above over exceed / below under
 before earlier early prior / after later late
 win won beat victory / lose lost loss
