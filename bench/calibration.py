@@ -36,7 +36,7 @@ async def score(rows, path):
 def samples(data, cache):
     cache.mkdir(parents=True, exist_ok=True)
     for path in sorted((data / "consistency").glob("*.jsonl")):
-        if not (rows := [row for row in read(path) if row.get("correct") is not None]):
+        if not (rows := [row for row in read(path) if row["kind"] != "open_ended"]):
             continue
         if not (cache / path.name).exists():
             asyncio.run(score(rows, cache / path.name))

@@ -66,8 +66,8 @@ def accuracy(args: argparse.Namespace, settings: InferenceSettings) -> None:
     answers = asyncio.run(measure_sets(args.data, args.sets, settings, args.cache, args.limit))
     if not args.limit and set(FITTED) <= set(args.sets):
         fitted = [answer for answer in answers if answer.name in FITTED]
-        odds, shift = cross_validate(fitted)
-        table("Cross-validated by source text", fitted, expit(np.array(odds) + shift))
+        odds, _ = cross_validate(fitted)
+        table("Cross-validated by source text", fitted, expit(odds))
     scores = [max(map(shipped().score, answer.claims), default=0.0) for answer in answers]
     table(f"The shipped weights, which were fitted on all but {' and '.join(MEASURE_ONLY)}", answers, scores)
 

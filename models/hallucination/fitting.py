@@ -1,4 +1,4 @@
-"""Fitting the three networks, and cross-validating them by source text."""
+"""Fitting the three networks and the forest, and cross-validating them by source text."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from guard.checks.hallucination.examine import Examined
 from guard.checks.hallucination.model import Model, Network, inputs
 from models.hallucination.corpus import FITTED, FOLDS, PLAIN, RAGTRUTH, SEED, Answer
+from models.hallucination.forest import fit_forest
 
 FALSE_ALARMS = 0.08
 """The share of faithful RAGTruth answers that may score above 0.5."""
@@ -34,11 +35,13 @@ SET_WEIGHTS = dict.fromkeys(RAGTRUTH, 1.0) | {"summedits": 1.0, "plain": 1.5, "p
 CLAIM_WEIGHT = 6.0
 OFFSETS = {"ragtruth_qa": 0.8, "ragtruth_summary": 0.8, "ragtruth_data2txt": 1.6}
 """In log-odds: how far above an even chance a RAGTruth answer must be to meet the plain cases at the threshold."""
+MEANING_SHIFT = -0.5
+"""That network is fitted on cases of which half are false, and real answers are better than that."""
 LEAST_CONTEXTS = 2
 
 
 def fit(answers: Sequence[Answer], shift: float = 0.0) -> Model:
-    """`shift` is added to every log-odds."""
+    """`shift` is added to the log-odds of every claim whose words can be compared with the context."""
     added = {
         (word, answer.source)
         for answer in answers
@@ -63,24 +66,27 @@ def fit(answers: Sequence[Answer], shift: float = 0.0) -> Model:
         "both": _network(data, lambda claim: claim.head == "both", WORDS + NLI, [*EITHER_WAY, "swap_read"], UNITS),
         "meaning": _network(plain, lambda claim: claim.head == "meaning", FIGURES + NLI[:2], [], 0),
     }
-    for network in heads.values():
-        network.weights["bias"][0] += round(shift, 4)
-    return Model(heads=heads, common=common)
+    heads["meaning"].weights["bias"][0] += MEANING_SHIFT
+    forest = fit_forest(data, heads, rising=WORDS + NLI)
+    forest.bias += round(shift, 4)
+    return Model(heads=heads, forest=forest, common=common)
 
 
 def cross_validate(answers: Sequence[Answer]) -> tuple[list[float], float]:
-    """Each answer's log-odds from a model that never saw its source, and the shift that puts the threshold at 0."""
-    odds = [0.0] * len(answers)
+    """Each answer's log-odds from a model that never saw its source, shifted to put the threshold at 0; the shift."""
+    odds: list[list[tuple[float, bool]]] = [[] for _ in answers]
     for fold in range(FOLDS):
         model = fit([answer for answer in answers if answer.fold != fold and answer.name in FITTED])
         for at, answer in enumerate(answers):
             if answer.fold == fold:
-                scores = (model.heads[claim.head].odds(inputs(claim, model.common)) for claim in answer.claims)
-                odds[at] = max(scores, default=-20.0)
+                odds[at] = [(model.odds(claim), claim.head != "meaning") for claim in answer.claims]
     faithful = [
-        x for x, answer in zip(odds, answers, strict=True) if answer.name in RAGTRUTH and not answer.hallucinated
+        max((x for x, shifts in row if shifts), default=-20.0)
+        for row, answer in zip(odds, answers, strict=True)
+        if answer.name in RAGTRUTH and not answer.hallucinated
     ]
-    return odds, -float(np.quantile(faithful, 1 - FALSE_ALARMS))
+    shift = -float(np.quantile(faithful, 1 - FALSE_ALARMS))
+    return [max((x + shift * shifts for x, shifts in row), default=-20.0) for row in odds], shift
 
 
 def _network(

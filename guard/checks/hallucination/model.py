@@ -3,6 +3,7 @@
 import math
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,15 +33,44 @@ class Network(BaseModel):
         return float(sums[0] + np.tanh(sums[1:]) @ self.units)
 
 
+class Forest(BaseModel):
+    """Boosted trees, as one table of nodes. Both branches of a leaf lead back to it."""
+
+    names: list[str]
+    depth: int
+    roots: list[int]
+    nodes: list[tuple[int, float, int, int, float]]
+    """An input, a threshold, the next node at or below it and the next above it, and a leaf's log-odds."""
+    bias: float
+
+    @cached_property
+    def _columns(self) -> list[NDArray[Any]]:
+        return [np.array(column) for column in (self.roots, *zip(*self.nodes, strict=True))]
+
+    def odds(self, features: dict[str, float]) -> float:
+        values = np.array([features[name] for name in self.names])
+        at, name, threshold, below, above, leaf = self._columns
+        for _ in range(self.depth):
+            at = np.where(values[name[at]] <= threshold[at], below[at], above[at])
+        return self.bias + float(leaf[at].sum())
+
+
 class Model(BaseModel):
     """A claim's score depends on no other claim's, so a long answer neither hides a false one nor adds up to a flag."""
 
     heads: dict[Head, Network]
+    forest: Forest
+    """It ranks the claims of real answers better than the networks do, and they are surer of plain cases."""
     common: dict[str, int]
     """For words that faithful answers often add, such as `overall`: the number of contexts to which one added it."""
 
+    def odds(self, claim: Examined) -> float:
+        features = inputs(claim, self.common)
+        network = self.heads[claim.head].odds(features)
+        return network if claim.head == "meaning" else network / 2 + self.forest.odds(features)
+
     def score(self, claim: Examined) -> float:
-        return 1 / (1 + math.exp(-self.heads[claim.head].odds(inputs(claim, self.common))))
+        return 1 / (1 + math.exp(-self.odds(claim)))
 
 
 def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:
