@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
 from guard.checks.hallucination.examine import Examined
-from guard.checks.hallucination.model import Model, Network, inputs
+from guard.checks.hallucination.model import Model, Network, for_forest, inputs
 from models.hallucination.corpus import FITTED, FOLDS, PLAIN, RAGTRUTH, SEED, Answer
 from models.hallucination.forest import fit_forest
 
@@ -35,13 +35,11 @@ SET_WEIGHTS = dict.fromkeys(RAGTRUTH, 1.0) | {"summedits": 1.0, "plain": 1.5, "p
 CLAIM_WEIGHT = 6.0
 OFFSETS = {"ragtruth_qa": 0.8, "ragtruth_summary": 0.8, "ragtruth_data2txt": 1.6}
 """In log-odds: how far above an even chance a RAGTruth answer must be to meet the plain cases at the threshold."""
-MEANING_SHIFT = -0.5
-"""That network is fitted on cases of which half are false, and real answers are better than that."""
 LEAST_CONTEXTS = 2
 
 
 def fit(answers: Sequence[Answer], shift: float = 0.0) -> Model:
-    """`shift` is added to the log-odds of every claim whose words can be compared with the context."""
+    """`shift` is added to the forest's log-odds."""
     added = {
         (word, answer.source)
         for answer in answers
@@ -66,7 +64,6 @@ def fit(answers: Sequence[Answer], shift: float = 0.0) -> Model:
         "both": _network(data, lambda claim: claim.head == "both", WORDS + NLI, [*EITHER_WAY, "swap_read"], UNITS),
         "meaning": _network(plain, lambda claim: claim.head == "meaning", FIGURES + NLI[:2], [], 0),
     }
-    heads["meaning"].weights["bias"][0] += MEANING_SHIFT
     forest = fit_forest(data, heads, rising=WORDS + NLI)
     forest.bias += round(shift, 4)
     return Model(heads=heads, forest=forest, common=common)
@@ -79,7 +76,7 @@ def cross_validate(answers: Sequence[Answer]) -> tuple[list[float], float]:
         model = fit([answer for answer in answers if answer.fold != fold and answer.name in FITTED])
         for at, answer in enumerate(answers):
             if answer.fold == fold:
-                odds[at] = [(model.odds(claim), claim.head != "meaning") for claim in answer.claims]
+                odds[at] = [(model.odds(claim), for_forest(claim)) for claim in answer.claims]
     faithful = [
         max((x for x, shifts in row if shifts), default=-20.0)
         for row, answer in zip(odds, answers, strict=True)

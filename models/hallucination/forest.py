@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from guard.checks.hallucination.examine import Head
-from guard.checks.hallucination.model import Forest, Network
+from guard.checks.hallucination.model import Forest, Network, for_forest
 from models.hallucination.corpus import RAGTRUTH, SEED, Answer
 
 DEPTH = 4
@@ -47,7 +47,7 @@ def fit_forest(data: Measured, heads: Mapping[Head, Network], rising: Collection
 def _labelled(data: Measured, heads: Mapping[Head, Network]) -> Iterator[tuple[dict[str, float], bool, float]]:
     """Where a false answer has no spans, the claim that the networks doubt most is taken to be the false one."""
     for answer, rows in data:
-        kept = [at for at, claim in enumerate(answer.claims) if claim.head != "meaning"]
+        kept = [at for at, claim in enumerate(answer.claims) if for_forest(claim)]
         weight = CLAIM_WEIGHTS[answer.name]
         if answer.labels:
             yield from ((rows[at], answer.labels[at], weight) for at in kept)

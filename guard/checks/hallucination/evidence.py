@@ -63,9 +63,8 @@ class Reader:
         """`before` is the previous claim. `places` are the passages to use, where words cannot find them."""
         index = self.index
         said = words(claim)
-        hints = keys(words(before)) | self._asked
         given = places is not None
-        found, known = index.search(keys(said), hints, _MOST_SHORT_PASSAGES)
+        found, known = index.search(keys(said), self._asked, _MOST_SHORT_PASSAGES, keys(words(before)))
         places = places or self._fitting(found)
         source = index.words_at(places)
         near, best = set(source), set(index.words_at(places[:1]))

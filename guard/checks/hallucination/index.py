@@ -85,16 +85,18 @@ class Index:
     def weight(self, key: str) -> float:
         return math.log(1 + (len(self.passages) + 1) / (len(self._postings.get(key, ())) + 0.5))
 
-    def search(self, wanted: set[str], hints: set[str], most: int = 1) -> Found:
+    def search(self, wanted: set[str], hints: set[str], most: int = 1, before: Iterable[str] = ()) -> Found:
         """The best passage for these keys, then each that adds the most of what is still missing.
 
         Figures count for little, or a wrong one would lead to some other passage that happens to hold it.
-        `hints`, such as the question's words, break ties.
+        `hints`, such as the question's words, break ties. So do the keys of the claim `before`, but they make no key
+        known, or a claim's score would depend on where it stands.
         """
         weights = dict.fromkeys(hints, _HINT_WEIGHT) | {k: _FIGURE_WEIGHT if is_figure(k) else 1.0 for k in wanted}
-        overall = self._scores(weights)
+        own = self._scores(weights)
+        overall = own + self._scores({key: _HINT_WEIGHT for key in before if key not in weights})
         chosen = [int(overall.argmax())]
-        missing = known = self._known(wanted, weights, overall, chosen[0])
+        missing = known = self._known(wanted, weights, own, chosen[0])
         while len(chosen) < most and (missing := {key for key in missing if not self.holds(chosen[-1], key)}):
             gain = self._scores({key: weights[key] for key in missing})
             if len(self.passages) > _SHORT_CONTEXT:

@@ -14,6 +14,8 @@ from guard.checks.hallucination.words import is_han
 
 _HALF_WEIGHT_AT = 6
 _HAN_WEIGHT = 0.4
+_ALONE = -0.5
+"""The networks are fitted on cases of which half are false, and real answers are better than that."""
 
 
 class Network(BaseModel):
@@ -67,10 +69,15 @@ class Model(BaseModel):
     def odds(self, claim: Examined) -> float:
         features = inputs(claim, self.common)
         network = self.heads[claim.head].odds(features)
-        return network if claim.head == "meaning" else network / 2 + self.forest.odds(features)
+        return network / 2 + self.forest.odds(features) if for_forest(claim) else network + _ALONE
 
     def score(self, claim: Examined) -> float:
         return 1 / (1 + math.exp(-self.odds(claim)))
+
+
+def for_forest(claim: Examined) -> bool:
+    """The forest learns from real answers, and we have those only in English."""
+    return claim.head != "meaning" and not claim.evidence.features["chinese"]
 
 
 def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:
