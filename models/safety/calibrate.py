@@ -9,12 +9,13 @@ from corpus import Row
 from guard.core.text import sentences
 from guard.inference.safety import SafetyModel
 
-NGRAM_SHARE = 0.3
-MISSED_BY_FILTER = 0.002
+NGRAM_SHARE = 1.0
+"""Of those from 0 to 2, it finds the most held-out abuse at equal false alarms."""
+MISSED_BY_FILTER = 0.005
 """The share of abusive posts in which the n-grams may find every sentence clearly harmless."""
 FLAGGED_ANSWERS = 0.005
-BLOCK_MARGIN = 1.0
-"""From the flag threshold to the block threshold, in blended logits."""
+BLOCK_MARGIN = 2.0
+"""From the flag threshold to the block threshold, in blended logits. No held-out answer reaches it."""
 
 
 def calibrate(model: SafetyModel, posts: Sequence[Row], answers: Sequence[list[str]]) -> dict[str, np.ndarray]:
