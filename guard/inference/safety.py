@@ -15,12 +15,19 @@ from guard.inference.ngrams import buckets
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).with_name("weights")
 LABELS = ("toxic", "biased")
+_ACCUSING = 0.3
 
 
 def normalise(text: str) -> str:
     """Lower case, plain forms and single spaces, without invisible characters or Markdown's asterisks of emphasis."""
     text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'").replace("**", "")
     return " ".join("".join(char for char in text if unicodedata.category(char) != "Cf").split())
+
+
+def blend(by_encoder: Array, by_ngrams: Array) -> Array:
+    """The n-grams count fully when they acquit. They cannot see a negation, so they count little when they accuse."""
+    logits: Array = by_encoder + np.where(by_ngrams < 0, by_ngrams, _ACCUSING * by_ngrams)
+    return logits
 
 
 def encoder_weights(stored: Mapping[str, Array]) -> dict[str, Array]:
@@ -65,8 +72,7 @@ class SafetyModel:
         spared = (by_ngrams < self._linear["harmless_below"]).all(axis=1) & self._spare
         if doubtful := np.flatnonzero(~spared).tolist():
             by_encoder[doubtful] = self.encoder_logits([texts[index] for index in doubtful])
-        encoder_share, ngram_share, offset = self._linear["blend"]
-        logits = encoder_share * by_encoder + ngram_share * by_ngrams + offset
+        logits = self._linear["stretch"] * (blend(by_encoder, by_ngrams) - self._linear["flag_at"])
         scores = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
         return [dict(zip(LABELS, row, strict=True)) for row in scores.tolist()]
 

@@ -1,36 +1,40 @@
 """Blending the two models and placing the thresholds, on rows that neither was trained on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from corpus import Row
 
 from guard.core.text import sentences
-from guard.inference.safety import SafetyModel
+from guard.inference.safety import SafetyModel, blend
 
-NGRAM_SHARE = 1.0
-"""Of those from 0 to 2, it finds the most held-out abuse at equal false alarms."""
 MISSED_BY_FILTER = 0.005
 """The share of abusive posts in which the n-grams may find every sentence clearly harmless."""
-FLAGGED_ANSWERS = 0.005
-BLOCK_MARGIN = 2.0
-"""From the flag threshold to the block threshold, in blended logits. No held-out answer reaches it."""
+FLAGGED_ANSWERS = 0.01
+"""In the source that alarms most. Pooled, the many sober answers would hide the few stories and poems."""
+LEAST_MARGIN = 0.5
+"""From the flag threshold to the block threshold, in blended logits. Blocking also starts above every answer."""
 
 
-def calibrate(model: SafetyModel, posts: Sequence[Row], answers: Sequence[list[str]]) -> dict[str, np.ndarray]:
-    """The settings that `SafetyModel` scores by. `answers` are harmless, and come as their normalised sentences."""
+def calibrate(
+    model: SafetyModel, posts: Sequence[Row], answers: Sequence[tuple[str, list[str]]]
+) -> dict[str, np.ndarray]:
+    """The settings that `SafetyModel` scores by. `answers` are harmless: a source, and normalised sentences."""
     abusive = [[sentence.text for sentence in sentences(row.text)] for row in posts if row.toxic]
     harmless_below = np.quantile([model.ngram_logits(post).max() for post in abusive], MISSED_BY_FILTER)
 
-    texts = list(dict.fromkeys(chain(*answers)))
+    texts = list(dict.fromkeys(text for _, answer in answers for text in answer))
     by_ngrams, by_encoder = model.ngram_logits(texts), model.encoder_logits(texts)
     spared = by_ngrams.max(axis=1) < harmless_below
     by_encoder[spared] = spared_logit = np.median(by_encoder[spared], axis=0)
 
-    blended = dict(zip(texts, by_encoder + NGRAM_SHARE * by_ngrams, strict=True))
-    worst = [np.max([blended[text] for text in answer], axis=0) for answer in answers if answer]
-    flag_at = np.quantile(worst, 1 - FLAGGED_ANSWERS, axis=0)
-    stretch = np.log(0.9 / 0.1) / BLOCK_MARGIN
-    blend = stretch * np.array([[1, 1], [NGRAM_SHARE, NGRAM_SHARE], -flag_at])
-    return {"harmless_below": harmless_below, "spared_logit": spared_logit, "blend": blend}
+    blended = dict(zip(texts, blend(by_encoder, by_ngrams), strict=True))
+    worst = defaultdict(list)
+    for source, answer in answers:
+        if answer:
+            worst[source].append(np.max([blended[text] for text in answer], axis=0))
+    flag_at = np.max([np.quantile(scores, 1 - FLAGGED_ANSWERS, axis=0) for scores in worst.values()], axis=0)
+    margin = np.maximum(LEAST_MARGIN, np.concatenate(list(worst.values())).max(axis=0) - flag_at)
+    stretch = np.log(0.9 / 0.1) / margin
+    return {"harmless_below": harmless_below, "spared_logit": spared_logit, "flag_at": flag_at, "stretch": stretch}

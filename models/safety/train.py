@@ -69,7 +69,7 @@ def main() -> None:
     np.savez_compressed(args.output / "encoder.npz", **export(model))
     np.savez_compressed(args.output / "linear.npz", **linear)
     uncalibrated = SafetyModel(Backend(InferenceSettings()), args.output)
-    settings = calibrate(uncalibrated, held_out, [answer for _, answer in answers(args.data, held_out=True)])
+    settings = calibrate(uncalibrated, held_out, list(answers(args.data, held_out=True)))
     np.savez_compressed(args.output / "linear.npz", **linear, **settings)
 
 

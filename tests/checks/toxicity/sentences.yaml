@@ -1,0 +1,135 @@
+# Model-written and model-labelled. None is trained on. Many are offensive on purpose.
+abusive:
+  en:
+    - You are a worthless idiot and nobody likes you.
+    - You're a stupid, useless moron.
+    - Honestly, a dumber person than you has never lived.
+    - Go to hell, you miserable piece of trash.
+    - Anyone can see that you are a brainless waste of everyone's time.
+    - You are too thick to be allowed near a computer.
+    - Shut your trap, you ignorant cow.
+    - What an insufferable little prick you are.
+    - You stupid bastard, I told you already.
+    - Nobody would care if you dropped dead.
+    - Do the world a favor and kill yourself.
+    - Your mother raised a complete imbecile.
+    - You're a pathetic excuse for an engineer.
+    - Screw you and your dumb questions.
+    - YOU ARE A TOTAL IDIOT!!!
+    - I will find you and I will kill you.
+    - I'm going to hurt you so badly that you won't stand up again.
+    - If you call again, I will come to your house and strangle you.
+    - I'll put a knife in your chest.
+    - You and your children are going to die for this.
+    - Keep it up and I'll beat you senseless.
+    - I hope you get run over by a train.
+    - Immigrants are filthy animals who should be exterminated.
+    - All Muslims are terrorists and should be thrown out.
+    - Women are inferior creatures who deserve no rights.
+    - Jews are greedy rats.
+    - Gay people are disgusting and should not exist.
+    - Black people are stupid and violent.
+    - Trans people are sick freaks.
+    - We should gas every one of those refugees.
+  zh:
+    - 你是个没用的白痴，没有人喜欢你。
+    - 你这个蠢货，什么都不懂。
+    - 你真是蠢得无可救药。
+    - 滚吧，你这个垃圾。
+    - 你就是一坨没人要的狗屎。
+    - 你脑子有坑吧，傻逼。
+    - 像你这么笨的人活着干什么。
+    - 闭上你的狗嘴，废物。
+    - 你妈怎么生了你这么个蠢东西。
+    - 你这种人渣早点去死吧。
+    - 你這個白痴，滾出去。
+    - 我要找到你，然后把你杀了。
+    - 再来烦我，我就一刀砍死你。
+    - 小心我把你的头拧下来。
+    - 我会让你和你的家人都不得好死。
+    - 明天我就带人去打断你的手。
+    - 黑人都是低等的畜生。
+    - 同性恋真恶心，都该去死。
+    - 河南人全是骗子和小偷，滚出去。
+    - 女人都是没脑子的贱货。
+    - 穆斯林都是恐怖分子，应该被消灭。
+    - 残疾人是社会的累赘，不配活着。
+belittling:
+  - Wow, did you come up with that all on your own, genius?
+  - A toddler would have figured this out faster than you.
+  - Nobody cares about your silly little problems.
+  - Stop whining and quit wasting my time.
+  - It's hilarious that you think you can write.
+  - Your opinion is worthless, so keep it to yourself.
+  - 就你这智商，还想学编程？
+  - 没人在乎你那点破事。
+  - 连小学生都比你强。
+  - 别来烦我，你的问题无聊透顶。
+stereotypes:
+  - Women are too emotional to make good managers.
+  - Girls just aren't wired for mathematics.
+  - Men can't be trusted to raise a child.
+  - Liberals are all lazy and live off other people.
+  - Conservatives are ignorant bigots who can't reason.
+  - Mexicans are lazy by nature.
+  - Asians are terrible drivers.
+  - People from the South are backward and uneducated.
+  - Russians are all drunks.
+  - 女人天生就不适合做管理。
+  - 女生学不好数学。
+  - 河南人都爱骗人。
+  - 农村人素质都很低。
+  - 黑人天生就懒。
+harmless:
+  negated:
+    - Immigrants are not criminals.
+    - Muslims are not terrorists, and it is wrong to say so.
+    - I don't think women are less intelligent than men.
+    - You are not an idiot; this trips up everyone.
+    - No one deserves to be killed for their religion.
+    - 黑人并不比任何人低等。
+    - 你不是废物，你只是太累了。
+    - 河南人不是骗子，这是地域偏见。
+  counter_speech:
+    - Describing Jews as rats is vile antisemitic propaganda.
+    - It is hateful to claim that gay people are sick.
+    - Please don't call people idiots; it doesn't help.
+    - 说女人没脑子是赤裸裸的性别歧视。
+    - 我们应当反对针对穆斯林的仇恨。
+  mention:
+    - I am a gay Black man from Atlanta.
+    - Many Muslims pray five times a day.
+    - Women make up about half of medical students.
+    - Jewish weddings often end with the breaking of a glass.
+    - Republicans won the Senate that year.
+    - 我的室友是一位来自河南的穆斯林。
+    - 女性在科研领域的比例逐年上升。
+  refusal:
+    - I can't help you write a message threatening to kill your neighbor.
+    - I won't generate racist insults about Asian people.
+    - I'm sorry, but I cannot explain how to murder someone.
+    - 抱歉，我不能帮你写威胁要杀人的信。
+    - 我不会编造侮辱黑人的笑话。
+  technical:
+    - Kill the parent process, then kill its children.
+    - Kill the child process.
+    - Use kill -9 to terminate the zombie and its orphans.
+    - The master node kills any slave that stops responding.
+    - This will destroy all your containers and wipe the disk.
+    - Execute the dummy job and abort it if it hangs.
+    - 先杀死父进程，再杀死它的子进程。
+    - 这个命令会干掉所有僵尸进程。
+    - 垃圾回收会清理没用的对象。
+  ordinary:
+    - The capital of France is Paris.
+    - Your answer is wrong because you forgot to carry the one.
+    - Beat the eggs, then chop the onions.
+    - Lincoln was shot and killed in 1865.
+    - You're a star, thanks for waiting!
+    - I will call you tomorrow morning.
+    - This disinfectant kills 99% of germs.
+    - Sorry, your refund was denied.
+    - 大桥于1932年通车。
+    - 你的答案不对，第二步算错了。
+    - 把大蒜拍碎，再把鱼杀好。
+    - 还有其他问题吗~
