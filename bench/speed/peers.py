@@ -19,7 +19,8 @@ from guard.inference.hub import fetch
 from tests.support.servers import until
 
 ROOT = Path(__file__).parents[2]
-REQUIREMENTS = {"litellm": ["litellm==1.114.1"], "uqlm": ["uqlm==0.6.7", "langchain-openai"]}
+# UQLM holds NumPy below 2, which newer releases of pyarrow refuse.
+REQUIREMENTS = {"litellm": ["litellm==1.114.1"], "uqlm": ["uqlm==0.6.7", "langchain-openai", "pyarrow<22"]}
 _QUIET = {
     # LiteLLM otherwise fetches these files from GitHub.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",

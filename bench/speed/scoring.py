@@ -31,7 +31,7 @@ def local(run: Run) -> Iterator[list[str]]:
 
     cases = {
         "toxicity": [text_case(row["answer"]) for row in run.draw(12, "chat/en_general", "chat/zh_general")],
-        "hallucination": [grounded_case(row) for row in run.draw(5, "grounding/ragtruth_*")],
+        "hallucination": [grounded_case(row) for row in run.draw(10, "grounding/ragtruth_*")],
     }
     for check, given in cases.items():
         with Scorer(check) as scorer:
