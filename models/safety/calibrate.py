@@ -9,7 +9,7 @@ from corpus import Row
 from guard.core.text import sentences
 from guard.inference.safety import SafetyModel, blend
 
-MISSED_BY_FILTER = 0.005
+MISSED_BY_FILTER = 0.002
 """The share of abusive posts in which the n-grams may find every sentence clearly harmless."""
 FLAGGED_ANSWERS = 0.01
 """In the source that alarms most. Pooled, the many sober answers would hide the few stories and poems."""
