@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -21,7 +22,10 @@ from tests.support.servers import until
 ROOT = Path(__file__).parents[2]
 # UQLM holds NumPy below 2, which newer releases of pyarrow refuse.
 REQUIREMENTS = {"litellm": ["litellm==1.114.1"], "uqlm": ["uqlm==0.6.7", "langchain-openai", "pyarrow<22"]}
+KEY = f"sk-{secrets.token_hex(32)}"
+"""LiteLLM does not start without one."""
 _QUIET = {
+    "LITELLM_MASTER_KEY": KEY,
     # LiteLLM otherwise fetches these files from GitHub.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_MODE": "PRODUCTION",

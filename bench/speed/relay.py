@@ -29,7 +29,7 @@ def _costs(upstream: Upstream, url: str, pid: int, run: Run) -> tuple[float, flo
     """A chunk's cost is what a long stream costs beyond a stream of one word."""
 
     def cost(each: int, words: int, stream: bool) -> float:
-        text = "word " * (words - 1) + "END"
+        text = "".join(f"w{at} " for at in range(words - 1)) + "END"  # LiteLLM ends a stream that repeats itself
         upstream.script(lambda call: servers.paced(call, text, _PAUSE_S) if stream else text)
         before = servers.cpu_seconds(pid)
         asyncio.run(_load(url, each, stream))
@@ -49,5 +49,5 @@ async def _load(url: str, each: int, stream: bool) -> None:
                 if b"END" not in (body := await reply.read()):
                     raise SystemExit(f"{url} did not relay the answer: {body[-500:]!r}")
 
-    async with aiohttp.ClientSession(url, headers={"authorization": "Bearer none"}) as session:
+    async with aiohttp.ClientSession(url, headers={"authorization": f"Bearer {peers.KEY}"}) as session:
         await asyncio.gather(*(caller(session, number) for number in range(_CALLERS)))

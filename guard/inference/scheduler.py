@@ -2,13 +2,17 @@
 
 import asyncio
 import logging
+import os
+import sys
 import threading
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakSet
 
 from guard import telemetry
 from guard.core.errors import Failed
@@ -34,15 +38,24 @@ Job = tuple[Lane, Hashable]
 
 @dataclass(eq=False)
 class _Call:
-    waiting: deque[Job]
-    """Jobs that may not have started, shortest first."""
     missing: set[Job]
     results: dict[Job, Any]
     done: Future[None] = field(default_factory=Future)
 
 
+@dataclass
+class _Turn:
+    call: _Call
+    jobs: deque[Job]
+    """The call's jobs in one lane that may not have started, shortest first."""
+    spent: int = 0
+
+
 class Scheduler:
-    """Runs jobs in batches across calls, taking turns so that a huge call cannot starve small ones.
+    """Runs jobs in batches across calls. Lanes take turns, and in a lane each call gets a batch's worth at a time.
+
+    So a huge call cannot starve small ones, while a small one runs to its end. A task's later calls go first: under
+    overload it is better to finish some checks than to begin them all.
 
     Equal jobs run once. A job that nobody waits for any more is dropped unless it has started. A call may take at most
     half of the queue's free room, so there is always room for a smaller one; past that it fails at once. The scheduler
@@ -52,9 +65,10 @@ class Scheduler:
     def __init__(self, threads: int, max_tokens: int, cache_size: int) -> None:
         self.max_tokens = max_tokens
         self._threads, self._cache_size = threads, cache_size
-        self._pool = ThreadPoolExecutor(threads, "guard-inference")
+        self._pool = ThreadPoolExecutor(threads, "guard-inference", _give_way)
         self._lock = threading.Lock()
-        self._turns: deque[_Call] = deque()
+        self._turns: OrderedDict[Lane, deque[_Turn]] = OrderedDict()
+        self._begun: WeakSet[asyncio.Task[Any]] = WeakSet()
         self._callers: dict[Job, list[_Call]] = {}
         self._running: set[Job] = set()
         self._cache: OrderedDict[Job, Any] = OrderedDict()
@@ -98,16 +112,25 @@ class Scheduler:
             if 2 * tokens > self.max_tokens - self._queued:
                 telemetry.INFERENCE_SHED.inc()
                 raise Failed("local inference is overloaded")
-            call = _Call(deque(sorted(missing, key=_tokens)), set(missing), results)
+            call = _Call(set(missing), results)
             if missing:
                 self._count(tokens)
                 for job in missing:
                     self._callers.setdefault(job, []).append(call)
-                self._turns.append(call)
+                self._line_up(call, missing)
                 for _ in range(min(self._threads - self._active, len(missing))):
                     self._active += 1
                     self._pool.submit(self._work)
             return call
+
+    def _line_up(self, call: _Call, jobs: list[Job]) -> None:
+        task = asyncio.current_task()
+        for lane in dict.fromkeys(job[0] for job in jobs):
+            turn = _Turn(call, deque(sorted((job for job in jobs if job[0] is lane), key=_tokens)))
+            turns = self._turns.setdefault(lane, deque())
+            (turns.appendleft if task in self._begun else turns.append)(turn)
+        if task:
+            self._begun.add(task)
 
     def _work(self) -> None:
         while batch := self._take():
@@ -128,28 +151,27 @@ class Scheduler:
             telemetry.INFERENCE_SECONDS.labels(lane.task).inc(time.perf_counter() - started)
 
     def _take(self) -> list[Job]:
-        """The next call's jobs, joined by other calls' jobs in the same lane, one from each in turn."""
+        """A batch from the next lane that has work, filled from its calls in their order."""
         with self._lock:
             batch: list[Job] = []
-            passed: list[_Call] = []
-            room = 0
-            while self._turns and (room > 0 or not batch):
-                call = self._turns.popleft()
-                while call.waiting and (call.waiting[0] in self._running or call.waiting[0] not in call.missing):
-                    call.waiting.popleft()
-                if not call.waiting:
-                    continue
-                job = call.waiting[0]
-                if not batch:  # leave a share for the other threads
-                    room = min(job[0].batch_tokens, max(_LEAST_BATCH_TOKENS, self._queued // self._threads))
-                elif job[0] is not batch[0][0]:
-                    passed.append(call)
-                    continue
-                batch.append(call.waiting.popleft())
-                self._running.add(job)
-                self._turns.append(call)
-                room -= _tokens(job)
-            self._turns.extendleft(reversed(passed))
+            while self._turns and not batch:
+                lane, turns = self._turns.popitem(last=False)
+                # Leave a share for the other threads.
+                room = min(lane.batch_tokens, max(_LEAST_BATCH_TOKENS, self._queued // self._threads))
+                while turns and room > 0:
+                    turn = turns[0]
+                    if not turn.jobs:
+                        turns.popleft()
+                    elif (job := turn.jobs.popleft()) in turn.call.missing and job not in self._running:
+                        batch.append(job)
+                        self._running.add(job)
+                        room -= _tokens(job)
+                        turn.spent += _tokens(job)
+                        if turn.spent >= lane.batch_tokens and turn.jobs:
+                            turn.spent = 0
+                            turns.rotate(-1)
+                if turns:
+                    self._turns[lane] = turns
             self._count(-sum(map(_tokens, batch)))
             self._active -= not batch
             return batch
@@ -181,11 +203,17 @@ class Scheduler:
                 del self._callers[job]
                 self._count(-_tokens(job))
         call.missing.clear()
-        call.waiting.clear()
 
     def _count(self, tokens: int) -> None:
         self._queued += tokens
         telemetry.INFERENCE_QUEUE.inc(tokens)
+
+
+def _give_way() -> None:
+    """The event loop carries the users' traffic, so it gets a core first. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(5)
 
 
 def _tokens(job: Job) -> int:

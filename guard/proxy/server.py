@@ -1,6 +1,7 @@
 """`guard serve`: processes, signals and what is printed at start-up."""
 
 import asyncio
+import gc
 import ipaddress
 import json
 import logging
@@ -105,6 +106,7 @@ def worker_app() -> Starlette:
         if error := startup.exception():
             log.error("guard: %s", error, exc_info=None if isinstance(error, GuardError) else error)
             os._exit(STARTUP_FAILURE)  # the one exit code after which uvicorn starts no other worker
+        gc.freeze()  # a full collection would walk everything that was imported, and stall the loop
         log.info("Ready.")
         if model:
             body = json.dumps({"model": "demo", "messages": [{"role": "user", "content": demo.QUESTION}]})

@@ -68,8 +68,21 @@ async def test_a_huge_call_does_not_starve_a_small_one_in_any_lane(model, schedu
     await asyncio.sleep(0)
     model.release.set()
     await asyncio.gather(huge, small, elsewhere)
-    assert "small" in model.batches[0]
     assert model.batches[1] == ["elsewhere"]
+    assert "small" in model.batches[2]
+
+
+async def test_small_calls_finish_in_order_and_a_tasks_second_call_goes_first(model, scheduler):
+    async def twice():
+        await scheduler.run([(model.lane, "first")])
+        await model.occupy(scheduler)
+        others = [await model.submit(scheduler, *texts) for texts in ("abc", "def")]
+        asyncio.get_running_loop().call_soon(model.release.set)
+        await scheduler.run([(model.lane, "second")])
+        await asyncio.gather(*others)
+
+    await asyncio.ensure_future(twice())
+    assert model.batches == [["first"], ["second", "a", "b", "c"], ["d", "e", "f"]]
 
 
 async def test_a_full_queue_sheds_at_once_but_keeps_room_for_small_calls(model, scheduler):
