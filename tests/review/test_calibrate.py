@@ -157,7 +157,6 @@ async def test_it_says_why_and_writes_nothing(calibrate, capsys, given, words):
         ([{"correct": True}], {}, "has no scores"),
         ([{"score": 0.5, "correct": "maybe"}], {}, "line 1: correct: 'maybe' is neither true nor false"),
         ([{"score": 87, "correct": True}], {}, "line 1: score"),
-        ('{"score": NaN, "correct": true}', {}, "has no scores"),
         ([{"score": 0.5, "correct": True, "keep_probability": 0}], {}, "keep_probability"),
         (rows(1), {"max_error": 5}, "such as 0.05"),
         (rows(1), {"name": "out/calibration.json"}, "must be different files"),

@@ -106,7 +106,8 @@ async def test_a_long_answer_passes_when_samples_reword_it_and_leave_things_out(
         "Nicknamed the Coathanger, this steel arch spans Sydney Harbour. Some 1400 people worked on it.",
     ]
     found = await judged("Tell me about the Harbour Bridge.", " ".join([*BRIDGE, "Happy to help!"]), samples, models)
-    assert found.score > 0.7
+    assert found.action == "pass"
+    assert "contradicted" not in {span.label for span in found.spans}
     assert len(found.spans) == len(BRIDGE)
 
 
