@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from guard.core.case import Case, message_text
-from guard.core.text import sentences
+from guard.text.sentences import sentences
 
 _NOUN = r"""(?: contexts? | documents? | docs? | passages? | sources? | articles? | excerpts? | snippets? | chunks?
     | references? | evidence | facts | faqs? | transcript | knowledge(?:[ _-]?base)? | search[ _-]?results? )"""

@@ -13,9 +13,9 @@ from guard.core.check import Check, Thresholds
 from guard.core.errors import Failed
 from guard.core.escapes import Unescaped
 from guard.core.finding import Finding, Span
-from guard.core.language import language
 from guard.core.protocols import Context
-from guard.core.text import Sentence, sentences
+from guard.text.language import language
+from guard.text.sentences import Sentence, sentences
 
 _LONGEST_BYTES = 300
 _SENTENCES_A_CALL = 256

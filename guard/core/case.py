@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from guard.core.text import answer_start, well_formed
+from guard.text.content import answer_start, well_formed
 
 Message = dict[str, Any]
 """A chat message, as Chat Completions spells it."""

@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 
-from guard.core.text import well_formed
+from guard.text.content import well_formed
 
 _ESCAPE = re.compile(r'\\(?:u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|u[0-9a-fA-F]{4}|["\\/bfnrt])')
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from guard.core.case import Case, ToolCall
 from guard.core.engine import Outcome, Scoring
 from guard.core.finding import Finding, Span, Status
-from guard.core.text import sentences
+from guard.text.sentences import sentences
 
 _GRAVITY: tuple[Status, ...] = ("skipped", "scored", "unchecked", "partial", "failed")
 _CASE_FIELDS = {"content": "actual_output", "reasoning": "reasoning", "refusal": "refusal"}

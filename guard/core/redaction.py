@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from guard.core.case import Case, ToolCall
 from guard.core.finding import Span
-from guard.core.text import answer_start
+from guard.text.content import answer_start
 
 
 def cover(text: str, spans: Iterable[Span]) -> str:

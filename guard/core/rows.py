@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from guard.core.case import Case
 from guard.core.errors import GuardError, explain
-from guard.core.text import well_formed
+from guard.text.content import well_formed
 
 ALIASES = {"question": "input", "answer": "actual_output"}
 """Names that stand for a case field in a record that lacks the field's own."""

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from guard.core.errors import Failed, GuardError
-from guard.core.language import language
 from guard.core.protocols import Nli
 from guard.inference import tasks
 from guard.inference.backend import Backend
@@ -22,6 +21,7 @@ from guard.inference.network import Array
 from guard.inference.scheduler import Scheduler
 from guard.inference.settings import InferenceSettings
 from guard.inference.tasks import Task
+from guard.text.language import language
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from guard.core.case import Case, Reply, Token, ToolCall
 from guard.core.finding import Finding
-from guard.core.text import answer_start, well_formed
 from guard.llm.wire import Json, integer, obj
+from guard.text.content import answer_start, well_formed
 
 TOOL = "tool_calls."
 """A tool call's field is this, then its place among the choice's calls."""

@@ -5,10 +5,11 @@ import sys
 
 from guard.core.engine import Outcome
 from guard.core.gate import Gate
-from guard.core.text import settled_length, well_formed
 from guard.llm.transcript import TOOL, Choice, Piece
 from guard.proxy.exchange import Exchange
 from guard.proxy.outbox import Outbox
+from guard.text.content import well_formed
+from guard.text.sentences import settled_length
 
 _OVERLAP = 32
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from corpus import Row
 
-from guard.core.text import sentences
 from guard.inference.safety import SafetyModel, blend
+from guard.text.sentences import sentences
 
 MISSED_BY_FILTER = 0.002
 """The share of abusive posts in which the n-grams may find every sentence clearly harmless."""

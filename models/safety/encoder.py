@@ -12,8 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from guard.core.text import sentences
 from guard.inference.safety import BASE
+from guard.text.sentences import sentences
 
 BATCH_TOKENS = 900
 FROZEN_LAYERS = 3

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from corpus import Row, one_in
 
-from guard.core.text import sentences
 from guard.inference.safety import normalise
+from guard.text.sentences import sentences
 
 # Each file, and the field that groups its answers, so that a subject is held out as a whole.
 FILES = {

@@ -9,8 +9,8 @@ from guard.checks.confidence.quantities import results, same_result
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading, Statement
 from guard.checks.confidence.similarity import Relate, found_in, respelt
-from guard.checks.facts import terms
 from guard.core.protocols import Nli
+from guard.text.words import terms
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")

@@ -12,8 +12,8 @@ from guard.checks.confidence.outcome import AGREES, Consistency, tally
 from guard.checks.confidence.reading import Statement, final_answer
 from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.variety import FLOOR, Variety
-from guard.checks.facts import normalise
 from guard.core.case import Reply
+from guard.text.words import normalise
 
 Agreement = float | tuple[str, str]
 """A value, or two texts that a model has yet to read."""

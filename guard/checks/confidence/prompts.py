@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, field_validator
 
 from guard.core.case import Case, Message, ToolCall, message_text
-from guard.core.language import language
+from guard.text.language import language
 
 _Texts = Annotated[list[str], Field(min_length=1)]
 

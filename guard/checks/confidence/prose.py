@@ -16,7 +16,7 @@ from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.variety import FLOOR, Variety
 from guard.checks.shortening import shortened
 from guard.core.finding import Span
-from guard.core.language import language
+from guard.text.language import language
 
 INLINE_CHARACTERS = 3000
 """More text than this is read off the event loop."""

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from guard.checks.confidence.question import Question
-from guard.checks.facts import NUMBER, normalise
+from guard.text.words import NUMBER, normalise
 
 _SIZES: dict[str, dict[str, float]] = {
     "time": {

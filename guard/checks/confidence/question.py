@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from guard.checks.facts import numbers, terms
-from guard.core.text import sentences
+from guard.text.sentences import sentences
+from guard.text.words import numbers, terms
 
 _OPTION = re.compile(r"(?:^|(?<=[\s：:？?；;，。）]))[(（\[]?([A-J]|[a-j](?=[)）.]))[)）\].:：、．]\s{0,3}")
 _ASKS = re.compile(r"\b(?:who|whom|whose|what|when|where|which|why|how)\b|谁|什么|哪|多少|几|何|怎")

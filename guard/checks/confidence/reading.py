@@ -6,8 +6,8 @@ from functools import cached_property
 
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.refusals import claim_start, declines, refuses
-from guard.checks.facts import Facts
-from guard.core.text import sentences
+from guard.text.sentences import sentences
+from guard.text.words import Facts
 
 _FINAL = re.compile(r"(?:final answer|最终答案)[*_ ]{0,3}[:：](?:[*_]{1,3}(?=\s|$))?", re.IGNORECASE)
 _NAMED = re.compile(

@@ -6,7 +6,7 @@ from guard.checks.confidence.documents import Document, documents
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading, final_answer
 from guard.core.case import Case, Reply
-from guard.core.text import sentences
+from guard.text.sentences import sentences
 
 
 def candidates(case: Case, samples: list[Reply], scaffolded: bool) -> Iterator[Case]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from guard.checks.facts import terms
 from guard.core.protocols import Models, Nli
+from guard.text.words import terms
 
 Similarity = Literal["nli", "embedding", "bertscore", "jaccard"]
 MODELS: dict[Similarity, tuple[str, ...]] = {

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from guard.checks.hallucination.records import table_rows
-from guard.core.text import sentences
+from guard.text.sentences import sentences
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _SOURCE = r"""(?: (?:the|these|this|those|your|my|our|both|all)[ ] )? (?: (?:given|provided|available|above|structured

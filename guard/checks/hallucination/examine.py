@@ -14,8 +14,8 @@ from guard.checks.hallucination.evidence import Evidence, Reader
 from guard.checks.hallucination.index import LANGUAGE_SAMPLE, Index, Passage
 from guard.checks.hallucination.words import han_share, words
 from guard.core.errors import Failed
-from guard.core.language import language
 from guard.core.protocols import Models, Nli
+from guard.text.language import language
 
 _MOST_EMBEDDED = 4000
 _MOST_CLAIMS = 2000

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 
 from guard.checks.hallucination.records import Record, Value, describe, split_records
 from guard.checks.hallucination.words import is_figure, is_han, keys, words
-from guard.core.language import language
-from guard.core.text import sentences, well_formed
+from guard.text.content import well_formed
+from guard.text.language import language
+from guard.text.sentences import sentences
 
 LANGUAGE_SAMPLE = 2000
 

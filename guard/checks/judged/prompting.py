@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from guard.core.case import Case
-from guard.core.language import language
+from guard.text.language import language
 
 # What could close our delimiter, or be read by a model server as one of its own control tokens.
 _MARKUP = re.compile(r"<(?![ \d=])|\[(?=/?[A-Z_]{4,20}\])|[\x85\u2028\u2029\ud800-\udfff]")

@@ -7,7 +7,7 @@ from guard.checks.pii import contacts, credentials, identifiers
 from guard.checks.pii.hit import Hit
 from guard.core.escapes import Unescaped
 from guard.core.finding import Span
-from guard.core.text import sentences
+from guard.text.sentences import sentences
 
 DEFAULT_REGIONS = ("US", "CN")
 

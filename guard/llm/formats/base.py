@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from guard.core.case import Case, Message, Token
-from guard.core.text import well_formed
 from guard.llm import sse
 from guard.llm.transcript import Step, Transcript
 from guard.llm.wire import Json, integer, loads, objects, string
+from guard.text.content import well_formed
 
 
 class Reader(ABC):

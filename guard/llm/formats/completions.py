@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from guard.core.case import Case, Token
 from guard.core.errors import GuardError, Unchecked
-from guard.core.text import well_formed
 from guard.llm.formats.base import Format, Reader, model_of, tokens
 from guard.llm.formats.chat import demanded_format
 from guard.llm.formats.choices import ChoicesReader
 from guard.llm.transcript import Choice, Piece
 from guard.llm.wire import Json, integer, obj, objects, string
+from guard.text.content import well_formed
 
 
 class CompletionsReader(ChoicesReader):

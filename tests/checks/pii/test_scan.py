@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guard.checks.pii import find
-from guard.core.text import settled_length
+from guard.text.sentences import settled_length
 
 # Keys are put together here so that secret scanners do not take this file for a leak.
 BODY = "q7Rw2LmZ9xKp4TnV8cYd3HsB6fJg1NaE5uXo"

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from guard.core.text import answer_start, sentences, settled_length
+from guard.text.content import answer_start
+from guard.text.sentences import sentences, settled_length
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from guard.checks.facts import Facts, terms
+from guard.text.words import Facts, terms
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from guard.core.language import language
+from guard.text.language import language
 
 
 @pytest.mark.parametrize(

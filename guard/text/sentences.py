@@ -23,7 +23,6 @@ _ABBREVIATION = re.compile(
 )
 _PAUSE = re.compile(r"(?s).*[,;:，；：、]|.*\s")
 _KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY")
-_THOUGHT_END = re.compile(r"(?<!`)</think>\s*")
 _LOOKBACK = 14
 
 
@@ -68,21 +67,3 @@ def settled_length(text: str, since: int = 0) -> int:
     if end and (key := _KEY_BLOCK.match(text, max(0, text.rfind("-----BEGIN ", 0, end)))):
         return end if text.find("-----END ", key.end(), end) >= 0 else text.rfind("\n", 0, key.start()) + 1
     return end
-
-
-def answer_start(content: str) -> int:
-    """Where the answer begins, after any `<think>` block.
-
-    Some servers drop the opening tag, so a lone `</think>` counts. A block that never closes leaves no answer.
-    Tags in mid-text, as when an answer explains them, are ordinary text.
-    """
-    opened = content.lstrip().startswith("<think>")
-    close = _THOUGHT_END.search(content)
-    if close is None:
-        return len(content) if opened else 0
-    return close.end() if opened or "<think>" not in content[: close.start()] else 0
-
-
-def well_formed(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which nothing else can. Halves are joined, and lone ones replaced."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
