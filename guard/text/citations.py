@@ -1,0 +1,33 @@
+"""The marks by which an answer cites its sources."""
+
+import re
+
+_SOURCE = r"(?:\^|(?:doc(?:ument)?|source|ref|passage|citation)[ :_]{0,2})?\d{1,2}"
+_MARK = rf"\[(?!0){_SOURCE}(?: ?[,，;–-] ?{_SOURCE}){{0,7}}\]|\[\^[\w-]{{1,20}}\]"
+_MARKS = re.compile(rf"(?:{_MARK})+|【(?:[\d, ，]{{1,20}}|[^【】†\n]{{0,20}}†[^【】\n]{{0,80}})】", re.IGNORECASE)
+_LABELLED = re.compile(r"[a-z^【]", re.IGNORECASE)
+# Brackets hold an index after a short name or an identifier, and a list after an operator or a word such as "returns".
+_CODE_BEFORE = re.compile(
+    r"""(?: (?<![\w'’])(?:[A-Za-z]|arr|array|args|argv|dp|lst|list|nums|row|xs) | _[A-Za-z\d]{1,20} | \[\w{1,20}\]
+          | \(\) | [=∈`\[][ ]? | (?:\b(?:is|returns?|prints?|list|array|interval)|[是为]):?[ ]?\** )\Z""",
+    re.VERBOSE,
+)
+_CODE_AFTER = re.compile(r" ?[=`]|\]")
+_LETTER = re.compile(r"[^\W_]")
+
+
+def without_citations(text: str) -> str:
+    """The text with spaces in place of marks such as `[1]`, `[2, 3]`, `[^1]`, `[doc2]` and `【3†source】`.
+
+    Offsets stay as they are. Indexing such as `a[1]` is kept, and so is a list that is all that the text says.
+    """
+    if "[" not in text and "【" not in text:
+        return text
+    says_more = _LETTER.search(_MARKS.sub("", text)) is not None
+
+    def blank(marks: re.Match[str]) -> str:
+        start, end = marks.span()
+        is_code = _CODE_BEFORE.search(text, max(0, start - 24), start) or _CODE_AFTER.match(text, end)
+        return " " * (end - start) if _LABELLED.search(marks[0]) or (says_more and not is_code) else marks[0]
+
+    return _MARKS.sub(blank, text)
