@@ -6,40 +6,14 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from guard.text.numbers import english_in_digits, han_in_digits
+
 NUMBER = re.compile(r"(?<![\d.a-z])-?\d+(?:\.\d+)?")
 """A number in normalised text. Digits that end a name, as in `h2o` or the month `m3`, are none."""
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_WORDS = (
-    {word: value for value, word in enumerate(_SMALL.split())}
-    | {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-    | {word: value for value, word in enumerate(_ORDINALS.split(), 3)}
-    | {f"{word}th": value for value, word in enumerate(_SMALL.split()) if value > 12}
-    | {"twentieth": 20, "thirtieth": 30}
-)
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_HAN_DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2, "兩": 2}
-_HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
 
-_ONES, _SCALE = "|".join(_SMALL.split()[1:10] + _ORDINALS.split()[:7]), "|".join(_SCALES)
-_BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES}|first|(?<=-)second)|{'|'.join(_WORDS)})\b"
-_SPELLED = re.compile(
-    rf"\b(?:{_BELOW_100}|(?:a|(?<!\.)\d{{1,15}}(?:\.\d{{1,9}})?)(?= (?:{_SCALE})\b))"
-    rf"(?: (?:{_SCALE})\b(?:(?: and)? {_BELOW_100})?){{0,6}}"
-)
-_HAN = "".join(_HAN_DIGITS)
-_HAN_NUMBER = re.compile(
-    rf"(?<![\d.])(?:\d{{1,15}}(?:\.\d{{1,9}})? ?[百千万萬亿億]{{1,2}}(?![米克瓦卡分])"
-    rf"|[{_HAN}十](?:[{_HAN}十百万萬亿億]|千(?![米克瓦卡])){{0,24}}(?:点[{_HAN}]{{1,9}}(?![十刻分])[万亿]?)?)"
-)
-_MEASURE = re.compile(
-    r"[个個只条位名人年月日号天岁次倍元块米克斤吨度点分秒小公千周本张件种颗支辆层章届世枚座首部根头场台份桶瓶杯页箱袋碗盒包棵匹双套串艘架间节片粒升亩尺寸\W]|\Z"
-)
 _MONTH = re.compile(
     rf"\b(?:{'|'.join(m for m in _MONTHS if m not in ('march', 'may'))})\b"
     r"|\b(?:jan|feb|mar|march|apr|may|jun|jul|aug|sept?|oct|nov|dec)\b(?=\.? \d)"
@@ -93,9 +67,9 @@ def normalise(text: str) -> str:
     text = unicodedata.normalize("NFKD", text).casefold()
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
-    text = _SPELLED.sub(_spelled, text)
+    text = english_in_digits(text)
     if not text.isascii():
-        text = _HAN_NUMBER.sub(_han, unicodedata.normalize("NFC", text).replace("百分之", "‰"))
+        text = han_in_digits(unicodedata.normalize("NFC", text).replace("百分之", "‰"))
         text = re.sub(r"‰([\d.]+)", r"\1%", text)
         text = re.sub(r"(?<![\d.])(\d{1,9})分之(\d+)", r"\2/\1", text)
         text = re.sub(r"(?<!\d)0?(1[0-2]|[1-9]) ?月份?", r" m\1 ", text)
@@ -148,61 +122,3 @@ def _stem(word: str) -> str:
 def _plain(number: str) -> str:
     whole, _, fraction = number.lstrip("-").partition(".")
     return "-" * number.startswith("-") + f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
-
-
-def _spelled(match: re.Match[str]) -> str:
-    total = group = Decimal(0)
-    for word in re.split(r"[ -]", match[0]):
-        if word in ("dozen", "hundred"):
-            group *= _SCALES[word]
-        elif word in _SCALES:
-            total, group = total + group * _SCALES[word], Decimal(0)
-        else:
-            group += (
-                Decimal(word) if word[0].isdigit() else {"a": 1, "first": 1, "second": 2}.get(word, _WORDS.get(word, 0))
-            )
-    return f"{total + group:f}"
-
-
-def _han(match: re.Match[str]) -> str:
-    """A lone numeral counts only before a measure word, since 四川 and 一般 hold no number."""
-    text, start, end = match.string, match.start(), match.end()
-    if len(match[0]) == 1 and text[start - 1 : start] not in ("第", "之", "‰"):
-        ends_a_word = (
-            not text[end : end + 1].isalpha()
-            and text[start - 1 : start] not in "是为于有"
-            and text[start - 1].isalpha()
-        )
-        if (
-            ends_a_word
-            or not _MEASURE.match(text, end)
-            or text.startswith(("十分", "一点"), start) > text.startswith("十分钟", start)
-        ):
-            return match[0]
-    written = match[0].replace(" ", "")
-    if head := re.fullmatch(rf"([\d.]+|.+点[{_HAN}]+)([百千万萬亿億]*)", written):
-        whole, _, fraction = head[1].partition("点")
-        value = Decimal(f"{_han_integer(whole)}.{_han_digits(fraction)}" if fraction else whole)
-        for scale in head[2]:
-            value *= _HAN_SCALES[scale]
-        return f"{value:f}"
-    return str(_han_integer(written))
-
-
-def _han_digits(numerals: str) -> str:
-    return "".join(str(_HAN_DIGITS[char]) for char in numerals)
-
-
-def _han_integer(numerals: str) -> int:
-    if all(char in _HAN_DIGITS for char in numerals):
-        return int(_han_digits(numerals))
-    total = section = digit = 0
-    for char in numerals:
-        if char in _HAN_DIGITS:
-            digit = _HAN_DIGITS[char]
-        elif (scale := _HAN_SCALES[char]) < 10**4:
-            section, digit = section + (digit or 1) * scale, 0
-        else:
-            below = total + section + digit
-            total, section, digit = (below * scale if total < scale else total + (section + digit) * scale), 0, 0
-    return total + section + digit * _HAN_SCALES.get(numerals[-2:-1], 10) // 10
