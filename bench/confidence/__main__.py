@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.confidence import tables
 from bench.confidence.recorded import Bench, read_sets
 from guard.inference import InferenceSettings, open_models
-from models.cached_nli import CachedNli
+from models.cached_models import CachedModels
 
 TABLES = {
     "auroc": tables.auroc,
@@ -36,7 +36,7 @@ async def main() -> None:
         parser.error(f"{given.data} has no folder named consistency")
 
     models = open_models(InferenceSettings(backend=given.backend, threads=1, cache_size=0))
-    cached = CachedNli(models, given.cache and given.cache / f"nli-{given.backend}.jsonl")
+    cached = CachedModels(models, given.cache and given.cache / f"nli-{given.backend}.jsonl")
     bench = Bench(read_sets(given.data, given.sets, given.limit), cached, given.methods, given.paper_limit)
     try:
         for name in given.tables or TABLES:

@@ -11,7 +11,7 @@ from guard.core.case import Case, Reply
 from guard.core.engine import Outcome, Scoring
 from guard.core.policy import Policy
 from guard.core.protocols import Context
-from models.cached_nli import CachedNli
+from models.cached_models import CachedModels
 
 CHINESE = Path(__file__).with_name("chinese.jsonl")
 _LONG_UNLABELLED = ("choice", "long", "math_gsm8k_gpt35")
@@ -80,7 +80,7 @@ async def run(rows: list[dict], models, **options) -> list[Result]:
 @dataclass
 class Bench:
     sets: dict[str, list[dict]]
-    models: CachedNli
+    models: CachedModels
     methods: list[str]
     paper_limit: int | None
     _done: dict = field(default_factory=dict)

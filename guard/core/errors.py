@@ -11,6 +11,10 @@ class Failed(Exception):
     """A check could not do its work: the finding is `failed`. Clients see the message, so it quotes no text."""
 
 
+class Unreadable(Failed):
+    """No model reads the text's language. A check that has other evidence may go on without it."""
+
+
 class Unchecked(Exception):
     """Work was left out on purpose (over budget, unsafe to repeat): the finding is `unchecked`."""
 

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+INTENT = "guard/intent"
+"""The shipped classifier of what a text does. A sentence is a `claim`, `social` (courtesy or a question), `unknown` (it
+admits not knowing) or a `refusal`. A request is `open` if wholly different replies could all be right."""
+
 
 class Nli(NamedTuple):
     entailment: float
@@ -22,7 +26,7 @@ class Models(Protocol):
     """Local inference. Pass all of a step's inputs in one call, so that they share batches."""
 
     async def nli(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
-        """Probabilities for each (premise, hypothesis), from a model that reads the pair's language."""
+        """Probabilities for each (premise, hypothesis), from a model that reads the pair's language, or `Unreadable`."""
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One unit vector a text."""

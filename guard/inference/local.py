@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from guard.core.errors import Failed, GuardError
-from guard.core.protocols import Nli
+from guard.core.errors import Failed, GuardError, Unreadable
+from guard.core.protocols import INTENT, Nli
 from guard.inference import tasks
 from guard.inference.backend import Backend
 from guard.inference.hub import first_line
@@ -90,7 +90,7 @@ class LocalModels:
             return settings.nli_model
         unread = foreign - set(settings.multilingual_languages)
         if unread or settings.multilingual_nli_model is None:
-            raise Failed(f"no NLI model reads this language ({min(unread or foreign)})")
+            raise Unreadable(f"no NLI model reads this language ({min(unread or foreign)})")
         return settings.multilingual_nli_model
 
     async def _run_texts(self, key: Key, texts: Sequence[str]) -> list[Any]:
@@ -134,6 +134,8 @@ class LocalModels:
                     return tasks.embedding(self._backend, name, self._encoder(name))
                 case "embed_tokens":
                     return tasks.token_embedding(self._backend, self._encoder(name))
+                case "classify" if name == INTENT:
+                    return tasks.intent(self._backend)
                 case "classify":
                     return tasks.classifier(self._backend, name)
                 case _:

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from guard.core.errors import Failed, GuardError
+from guard.core.errors import Failed, GuardError, Unreadable
 from guard.core.protocols import Nli
 from guard.inference.wire import REFUSED, unpack
 
@@ -89,7 +89,8 @@ class RemoteModels:
             raise Failed("the inference tier did not answer in time") from None
         try:
             if status == REFUSED:
-                raise _Refused(orjson.loads(content)["error"])
+                refusal = dict(orjson.loads(content))
+                raise (Unreadable if refusal.get("unreadable") else _Refused)(refusal["error"])
             if status == 200 and len(results := orjson.loads(content)["results"]) == count:
                 return [read(result) for result in results]
         except (ValueError, TypeError, KeyError):

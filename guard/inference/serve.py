@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from guard.core.errors import GuardError, explain
+from guard.core.protocols import INTENT
 from guard.inference.local import LocalModels
 from guard.inference.service import Service
 from guard.inference.settings import InferenceSettings
@@ -35,7 +36,7 @@ def _typed(name: str, value: Any) -> Any:
 def app(args: dict[str, Any]) -> Any:
     """`args` are the `inference` settings, and `needs`, `min_replicas` and `max_replicas`. A replica has one thread."""
     args = {"threads": 1, **{name: _typed(name, value) for name, value in args.items()}}
-    needs = args.pop("needs", ("nli", "embed", "classify"))
+    needs = args.pop("needs", ("nli", "embed", "classify", f"classify:{INTENT}"))
     scaling = {
         "min_replicas": int(args.pop("min_replicas", 1)),
         "max_replicas": int(args.pop("max_replicas", 64)),

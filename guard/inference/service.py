@@ -8,18 +8,18 @@ from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.responses import Response
 
-from guard.core.errors import Failed, explain
-from guard.core.protocols import Models
+from guard.core.errors import Failed, Unreadable, explain
+from guard.core.protocols import INTENT, Models
 from guard.inference.wire import REFUSED, Call, pack
 
 _MOST_BYTES = 16 * 2**20
 
 
 class Service:
-    """A caller may name only a classifier listed in `needs`, so it cannot make the tier download anything."""
+    """A caller may name only a shipped classifier or one listed in `needs`, so it chooses nothing to download."""
 
     def __init__(self, models: Models, needs: Collection[str]) -> None:
-        self._models, self._needs = models, needs
+        self._models, self._needs = models, {*needs, f"classify:{INTENT}"}
 
     async def answer(self, request: Request) -> Response:
         body = bytearray()
@@ -32,7 +32,7 @@ class Service:
         except ValidationError as error:
             return _reply(400, error=explain(error))
         except Failed as error:
-            return _reply(REFUSED, error=str(error))
+            return _reply(REFUSED, error=str(error), unreadable=isinstance(error, Unreadable))
 
     async def _run(self, call: Call) -> list[Any]:
         match call.task:

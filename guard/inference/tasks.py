@@ -68,10 +68,17 @@ def safety(backend: Backend) -> Task:
         starts = range(0, max(1, len(text) - _SAFETY_OVERLAP), _SAFETY_PIECE - _SAFETY_OVERLAP)
         return [text[start : start + _SAFETY_PIECE] for start in starts]
 
-    def tokens(text: str) -> int:
-        return 2 + len(text.encode(errors="replace")) // 4
+    return Task(Lane("classify", load(backend), _tokens, 2 * backend.batch_tokens), split, _highest)
 
-    return Task(Lane("classify", load(backend), tokens, 2 * backend.batch_tokens), split, _highest)
+
+def intent(backend: Backend) -> Task:
+    from guard.inference.intent import load
+
+    return Task(Lane("classify", load(backend), _tokens, 2 * backend.batch_tokens), lambda text: [text], _highest)
+
+
+def _tokens(text: str) -> int:
+    return 2 + len(text.encode(errors="replace")) // 4
 
 
 def embedding(backend: Backend, name: str, encoder: Encoder) -> Task:

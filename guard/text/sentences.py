@@ -17,7 +17,7 @@ _END = re.compile(
 )
 _ABBREVIATION = re.compile(
     r"""(?: \b(?:Mr|Mrs|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Sen|Rep|Gov|Lt|Col|Sgt|Capt|Rev|Ph\.D|vs|e\.g|i\.e|cf|approx|Fig
-                |et\ al|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z])
+                |et\ al|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z]|(?<![\w.'’/-])[cv])
           | ^[ \t#*]{0,8}\d{1,3} )\Z""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -12,7 +12,7 @@ import yaml
 from guard.checks.hallucination.examine import Examined, infer, read
 from guard.core.protocols import Models
 from guard.inference import InferenceSettings, open_models
-from models.cached_nli import CachedNli
+from models.cached_models import CachedModels
 from models.hallucination.altering import altered
 
 RAGTRUTH = ("ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt")
@@ -87,7 +87,7 @@ async def measure_sets(
     data: Path, names: Sequence[str], settings: InferenceSettings, cache: Path | None, limit: int | None = None
 ) -> list[Answer]:
     opened = open_models(settings)
-    models = CachedNli(opened, cache)
+    models = CachedModels(opened, cache)
     try:
         return [await measure(name, row, models) for name in names for row in rows(data, name, limit)]
     finally:
