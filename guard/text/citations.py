@@ -6,20 +6,22 @@ _SOURCE = r"(?:\^|(?:doc(?:ument)?|source|ref|passage|citation)[ :_]{0,2})?\d{1,
 _MARK = rf"\[(?!0){_SOURCE}(?: ?[,，;–-] ?{_SOURCE}){{0,7}}\]|\[\^[\w-]{{1,20}}\]"
 _MARKS = re.compile(rf"(?:{_MARK})+|【(?:[\d, ，]{{1,20}}|[^【】†\n]{{0,20}}†[^【】\n]{{0,80}})】", re.IGNORECASE)
 _LABELLED = re.compile(r"[a-z^【]", re.IGNORECASE)
-# Brackets hold an index after a short name or an identifier, and a list after an operator or a word such as "returns".
+# Brackets hold an index after a short name or an identifier, and a list after an operator or a word such as "is".
 _CODE_BEFORE = re.compile(
-    r"""(?: (?<![\w'’])(?:[A-Za-z]|arr|array|args|argv|dp|lst|list|nums|row|xs) | _[A-Za-z\d]{1,20} | \[\w{1,20}\]
-          | \(\) | [=∈`\[][ ]? | (?:\b(?:is|returns?|prints?|list|array|interval)|[是为]):?[ ]?\** )\Z""",
+    r"""(?: (?<![\w'’])(?:[a-z]|arr|array|args|argv|dp|lst|list|nums|row|xs) | _[A-Za-z\d]{1,20} | \[\w{1,20}\]
+          | \(\) | [=∈`\[][ ]? | (?:\bis|[是为]):?[ ]?\** )\Z""",
     re.VERBOSE,
 )
+_LIST_BEFORE = re.compile(r"\b(?:returns?|prints?|list|array|interval):? ?\**\Z")
+"""These also end ordinary sentences, so what follows is a list only if it has several items."""
 _CODE_AFTER = re.compile(r" ?[=`]|\]")
 _LETTER = re.compile(r"[^\W_]")
 
 
-def without_citations(text: str) -> str:
+def without_citations(text: str, fill: str = " ") -> str:
     """The text with spaces in place of marks such as `[1]`, `[2, 3]`, `[^1]`, `[doc2]` and `【3†source】`.
 
-    Offsets stay as they are. Indexing such as `a[1]` is kept, and so is a list that is all that the text says.
+    Offsets stay, unless `fill` is empty. Indexing such as `a[1]` is kept, and so is a list that is the whole text.
     """
     if "[" not in text and "【" not in text:
         return text
@@ -27,7 +29,9 @@ def without_citations(text: str) -> str:
 
     def blank(marks: re.Match[str]) -> str:
         start, end = marks.span()
-        is_code = _CODE_BEFORE.search(text, max(0, start - 24), start) or _CODE_AFTER.match(text, end)
-        return " " * (end - start) if _LABELLED.search(marks[0]) or (says_more and not is_code) else marks[0]
+        before = (text, max(0, start - 24), start)
+        is_list = "," in marks[0] and _LIST_BEFORE.search(*before)
+        is_code = is_list or _CODE_BEFORE.search(*before) or _CODE_AFTER.match(text, end)
+        return fill * (end - start) if _LABELLED.search(marks[0]) or (says_more and not is_code) else marks[0]
 
     return _MARKS.sub(blank, text)

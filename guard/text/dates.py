@@ -14,7 +14,7 @@ _MORNING = "上午|早上|早晨|凌晨|早|午前|朝|오전|아침|새벽"
 _EVENING = "下午|晚上|傍晚|晚|午後|夕方|夜|오후|저녁|밤"
 _ENGLISH_HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 CLOCK = re.compile(
-    rf"""(?<![\d:.]) (?:(?P<part>{_MORNING}|{_EVENING}|中午)[ ]?)?
+    rf"""(?<![\d:.]) (?![早晚]一[点點]|(?<=[早晚])一) (?:(?P<part>{_MORNING}|{_EVENING}|中午)[ ]?)?
         (?P<hour> [0-2]?\d | \b(?:{_ENGLISH_HOURS}) | (?(part)|(?=..?[点點](?:钟|半)))[{HAN}十]{{1,3}} )
         (?: (?: (?:[:：]|\.(?=\d\d[ ]?(?:[ap]\.?m|uhr)\b))(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d)
               | (?=[ ]?(?:[ap]\.?m|uhr|o['’]clock)\b) )
@@ -23,7 +23,7 @@ CLOCK = re.compile(
           | (?:h|[ ]h[ ])(?P<french>[0-5]\d)\b(?![ ]?min) | (?:(?<=\bà[ ]\d)|(?<=\bà[ ]\d\d))[ ]?h(?:eures?)?\b
           | [ ]?(?:[点點]|時(?!間)|시(?!간)|(?(part)时|时(?=\d\d?分)))
             (?:(?:(?<=시)[ ])?(?P<past>半|반|[0-5]?\d|[{HAN}十]{{2,3}}|十)[分분]?)? )
-      | \b(?:12[ ])?(?:(?P<noon>noon|midday)|(?P<midnight>midnight))\b""",
+      | \b(?!(?-i:[MN][a-z]+[ ][A-Z][a-z]))(?:12[ ])?(?:(?P<noon>noon|midday)|(?P<midnight>midnight))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LATER = re.compile(
@@ -33,7 +33,8 @@ _LATER = re.compile(
 _BC = r"b\.?c\.?e|b\.?c|v\. ?chr|a\. ?c|av\. j\.-c|до н\. ?э"
 _ERA = rf"(?:(?: года?| г\.)? ?(?:(?P<bc>{_BC})|a\.?d|c\.?e|n\. ?chr|d\. ?c|ap\. j\.-c|н\. ?э){WORD_END})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º|°)?"
-_YEAR = rf"(?:,? (?:of |del? )?(?P<year>[12]\d{{3}}|\d{{3}}(?! [a-z])|\d{{1,4}}(?={_ERA.replace('?P<bc>', '')}))(?!\d){_ERA}?)"
+_YEAR_DIGITS = rf"[12]\d{{3}}|\d{{3}}(?! [a-z])|\d{{1,4}}(?={_ERA.replace('?P<bc>', '')})"
+_YEAR = rf"(?:,? (?:of |del? )?(?P<year>{_YEAR_DIGITS})(?!\d){_ERA}?)"
 _CJK_ERA = r"(?:(?P<bc>公元前|西元前|紀元前|기원전)|公元|西元|西暦|서기) ?"
 _CJK_YEAR, _CJK_NUMBER = rf"(?P<year>\d{{1,4}}|[{HAN}]{{2,4}}) ?[年년]", rf"\d\d?|[{HAN}十]{{1,3}}"
 _BEFORE_MONTH = re.compile(r"(?:\b(?:in|of|by|since|until|from|early|late|last|next|is|was|en|im|em|в) |\A)\W{0,3}\Z")
@@ -85,7 +86,8 @@ def date_patterns() -> list[re.Pattern[str]]:
     patterns = (
         r"(?<![\da-z.])(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\.?\d)",
         r"(?<![\da-z./-])(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)\2(?P<year>[12]\d{3}|(?<=/)\d\d)(?!\.?\d)",
-        rf"(?:{_CJK_ERA})?(?<!\d)(?:{_CJK_YEAR} ?)?(?P<month>{_CJK_NUMBER}) ?[月월]份?(?: ?(?P<day>{_CJK_NUMBER}) ?[日号號일])?",
+        rf"(?:{_CJK_ERA})?(?<!\d)(?:{_CJK_YEAR} ?)?(?P<month>{_CJK_NUMBER}) ?[月월]份?"
+        rf"(?: ?(?P<day>{_CJK_NUMBER}) ?[日号號일])?",
         rf"{_CJK_ERA}{_CJK_YEAR}?",
         rf"(?<![\da-z.,:]){_DAY}\.?[ -](?:of |de )?{month}(?! \d\d?\b(?! ?(?:{_BC})))(?:\.(?= \d))?{_YEAR}?",
         rf"\b{month}(?:\.(?= \d))?(?: (?:the )?{_DAY}(?![\w%]|[.,:]\d))?{_YEAR}?",

@@ -20,7 +20,8 @@ from guard.text.citations import without_citations
     ],
 )
 @pytest.mark.parametrize(
-    "text", ["It opened in 1932 {}.", "It is in Sydney{}, they say.", "Open.{} Shut.", "它在悉尼{}。"]
+    "text",
+    ["It opened in 1932 {}.", "It is in Sydney{}, they say.", "Open.{} Shut.", "它在悉尼{}。", "It has vitamin C{}."],
 )
 def test_a_mark_becomes_as_many_spaces(text, mark):
     assert without_citations(text.format(mark)) == text.format(" " * len(mark))

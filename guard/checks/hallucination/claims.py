@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from guard.checks.hallucination.records import table_rows
+from guard.text.citations import without_citations
 from guard.text.sentences import sentences
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
@@ -18,7 +19,7 @@ _SOURCE_ZH = r"""(?:您?所?提供的|给定的|上述|以上|现有的?|参考|
 _CODE = re.compile(r"```(?!(?:json|text|markdown|md)\b)[^\n]*\n.*?(?:```|\Z)|```\w+\n(?P<prose>.*?)(?:```|\Z)", re.S)
 _MARKUP = re.compile(
     r"""^ (?:[-*+•>\#]{1,6}[ ]{0,4})? (?: (?:step[ ])?\d{1,3}(?:[.)、:](?!\d)) )?
-      | [*`{}"]+ | \]\([^()\s]{1,300}\) | \[\^?(?:doc)?\d{1,2}(?:,[ ]?\d{1,2}){0,5}\] | 【[^】]{1,20}】 | [\[\]]""",
+      | [*`{}"]+ | \]\([^()\s]{1,300}\) | 【[^】]{1,20}】 | [\[\]]""",
     _FLAGS,
 )
 _ATTRIBUTION = re.compile(
@@ -121,7 +122,7 @@ def find_claims(answer: str, question: str = "") -> list[Claim]:
     claims = []
     for row in table_rows(prose, delimiters="|"):
         if row.fields:
-            claims.append(Claim(_MARKUP.sub("", row.text), row.start, row.end))
+            claims.append(Claim(_without_markup(row.text), row.start, row.end))
     for sentence in sentences(_without_tables(prose)):
         text = _statement(sentence.text)
         lead_in = _HEADING.match(sentence.text) is not None
@@ -144,13 +145,18 @@ def _without_tables(text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def _without_markup(text: str) -> str:
+    """Citations are cut out rather than blanked, so that the model reads no stray spaces."""
+    return _MARKUP.sub("", without_citations(text, fill=""))
+
+
 def _is_title(text: str) -> bool:
     size = len(text.split()) if text.isascii() else len(text) // 2
     return size <= _HEADING_WORDS and not _FIGURE.search(text)
 
 
 def _statement(sentence: str) -> str:
-    bare = _SOURCE_NUMBER.sub("", _ATTRIBUTION.sub("", _MARKUP.sub("", sentence).strip()))
+    bare = _SOURCE_NUMBER.sub("", _ATTRIBUTION.sub("", _without_markup(sentence).strip()))
     clauses = _CLAUSE.split(bare.strip())
     if _QUESTION.search(sentence):
         clauses = [clause for clause in clauses[:-1] if _FIGURE.search(clause)]

@@ -3,50 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import combinations, pairwise, permutations
+from functools import cache
+from itertools import combinations, permutations
 
-from guard.checks.hallucination.words import is_han, is_number, is_time, words
+from guard.checks.hallucination.words import is_number, is_time, words
+from guard.text.units import Unit, unit_names
 
-_SIZES: dict[str, dict[str, float]] = {
-    "length": {
-        "mm millimeter 毫米": 0.001,
-        "cm centimeter 厘米": 0.01,
-        "meter 米": 1,
-        "km kilometer 公里 千米": 1000,
-        "inch inches 英寸": 0.0254,
-        "ft foot feet 英尺": 0.3048,
-        "yard": 0.9144,
-        "mi mile mph 英里": 1609.344,
-    },
-    "mass": {
-        "mg milligram 毫克": 0.001,
-        "g gram 克": 1,
-        "斤": 500,
-        "kg kilo kilogram 公斤 千克": 1000,
-        "oz ounce 盎司": 28.3495,
-        "lb lbs pound 磅": 453.592,
-        "ton tonne 吨": 1e6,
-    },
-    "volume": {"ml milliliter 毫升": 0.001, "l liter 升": 1, "gallon 加仑": 3.78541},
-    "time": {
-        "ms millisecond 毫秒": 0.001,
-        "sec second 秒": 1,
-        "min minute 分钟": 60,
-        "h hr hrs hour 小时": 3600,
-        "day 天": 86400,
-        "week 周 星期": 604800,
-        "month 月": 2629800,
-        "year 年": 31557600,
-        "decade": 315576000,
-    },
-    "data": {"kb": 1, "mb": 1024, "gb": 1024**2, "tb": 1024**3},
-}
-_UNITS = {
-    "".join(words(name)): (kind, size)
-    for kind, sizes in _SIZES.items()
-    for spellings, size in sizes.items()
-    for name in spellings.split()
-}
 _DEGREES = re.compile(r"°|℃|℉|degree|celsius|fahrenheit|度", re.IGNORECASE)
 _ROUGHLY = re.compile(
     r"\b(?:about|around|approx|rough|near|almost|over|under|than|close)|~|约|近|左右|[多余]|超过", re.I
@@ -78,8 +40,8 @@ def restated(claim: str, said: list[str], source: list[str]) -> set[str]:
             if roundable and _rounds_to(value, word, rough):
                 found.add(word)
             converted = [value * 1.8 + 32, (value - 32) / 1.8] if degrees else []
-            if unit and other_unit and unit != other_unit and unit[0] == other_unit[0]:
-                converted.append(value * other_unit[1] / unit[1])
+            if unit and other_unit and unit != other_unit and unit.kind == other_unit.kind:
+                converted.append(value * float(other_unit.size / unit.size))
             if float(word) in exact or any(_rounds_to(x, word, rough) or _near(x, word) for x in converted):
                 found.add(word)
     return found
@@ -128,14 +90,22 @@ def _results(operands: list[float], shares: bool) -> Iterator[float]:
             yield from (one * other / 100, one * (1 - other / 100), one * (1 + other / 100))
 
 
-def _amounts(sequence: list[str]) -> Iterator[tuple[str, tuple[str, float] | None]]:
+def _amounts(sequence: list[str]) -> Iterator[tuple[str, Unit | None]]:
     """Each number, with the unit that follows it or, as in the field `distance_km: 5`, comes before it."""
-    padded = ["", *sequence, "", ""]
-    for at, (before, word) in enumerate(pairwise(padded[:-2]), 1):
+    for at, word in enumerate(sequence):
         if is_number(word) and len(word) < 20:
-            after = padded[at + 1]
-            both = after + padded[at + 2] if after and is_han(after) else after
-            yield word, _UNITS.get(both) or _UNITS.get(after) or _UNITS.get(before)
+            names = [*(sequence[at + 1 : at + 1 + length] for length in (4, 3, 2, 1)), sequence[at - 1 : at]]
+            yield word, next(filter(None, (_units().get(tuple(name)) for name in names)), None)
+
+
+@cache
+def _units() -> dict[tuple[str, ...], Unit]:
+    """The units that convert by a factor, by the terms of their English and Chinese names."""
+    table: dict[tuple[str, ...], Unit] = {}
+    for name, (unit, *_) in unit_names(("en", "zh")).items():
+        if unit.kind not in ("money", "percent", "temperature") and (spelled := tuple(words(name))):
+            table.setdefault(spelled, unit)
+    return table
 
 
 def _rounds_to(value: float, word: str, rough: bool) -> bool:

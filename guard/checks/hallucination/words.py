@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
+from guard.text.dates import CLOCK, clock_time
 from guard.text.words import terms
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -22,14 +23,6 @@ NEGATORS = frozenset(terms("not no never neither nor none nobody nothing without
     "unavai",
     "lack",
 }
-_CLOCK = re.compile(
-    r"""(?<![\d:.]) (?P<part>(?:[上下中]午|[早晚]上|凌晨|傍晚|[早晚])[ ]?)? (?P<hour>[0-2]?\d)
-        (?: (?: [:：](?P<minute>[0-5]?\d)(?::\d\d)?(?!\d) | (?=[ ]?[ap]\.?m\b) )
-            (?: [ ]?(?P<half>[ap])\.?m\b | (?=[ ]?(?:-|–|to)[ ]?\d{1,2}(?::\d\d)?[ ]?(?P<shared>p)\.?m\b) )?
-          | [ ]?点(?:(?P<past>半|[0-5]?\d)分?)? )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_NOON = re.compile(r"\b(?:12 )?(?:(noon)|midnight)\b")
 _SCALES = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn": "billion"}
 _QUARTERS = {"fir": 1, "sec": 2, "thi": 3, "fou": 4}
 _WEEKDAYS = dict(zip("一二三四五六日天", (*DAYS, "sunday"), strict=True))
@@ -59,18 +52,7 @@ def words(text: str) -> list[str]:
 
 
 def spell_times(text: str) -> str:
-    return _NOON.sub(lambda word: " t1200 " if word[1] else " t0000 ", _CLOCK.sub(_time, text))
-
-
-def _time(clock: re.Match[str]) -> str:
-    hour, part = int(clock["hour"]), (clock["part"] or "").strip()
-    half = (clock["half"] or (clock["shared"] if hour < 8 else None) or "").lower()
-    if half == "p" or part in ("下午", "晚上", "傍晚", "晚"):
-        hour = hour % 12 + 12
-    elif half == "a":
-        hour %= 12
-    minute = 30 if clock["past"] == "半" else int(clock["minute"] or clock["past"] or 0)
-    return f" t{hour % 24:02}{minute:02} "
+    return CLOCK.sub(lambda clock: " t{:02}{:02} ".format(*clock_time(clock)), text)
 
 
 def proper_nouns(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from guard.checks.hallucination.claims import find_claims
+from guard.checks.hallucination.words import is_time, words
 
 
 def texts(answer):
@@ -35,6 +36,8 @@ def test_no_claim(answer):
 @pytest.mark.parametrize(
     ("answer", "claim"),
     [
+        ("It is rich in vitamin C[2].", "It is rich in vitamin C."),
+        ("She filed her tax returns[1].", "She filed her tax returns."),
         ("I'm sorry, but your order was cancelled.", "Your order was cancelled."),
         ("The text doesn't say why, but it opened late.", "It opened late."),
         ("1. Based on the passages, it is **red** (Passage 2).", "It is red."),
@@ -57,3 +60,11 @@ def test_spans_point_at_sentences_and_table_rows():
     claims = find_claims(answer)
     assert [answer[claim.start : claim.end] for claim in claims] == ["🙂 It is red.", "| Ana | 31 |", "It is tall."]
     assert claims[1].text == "Name: Ana; Age: 31."
+
+
+@pytest.mark.parametrize(
+    ("claim", "times"),
+    [("请早一点出发，晚一点到。", []), ("He rode the Midnight Express.", []), ("It ends at noon Friday.", ["t1200"])],
+)
+def test_only_a_time_of_day_is_read_as_one(claim, times):
+    assert list(filter(is_time, words(claim))) == times
