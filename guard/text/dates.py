@@ -21,8 +21,10 @@ CLOCK = re.compile(
             (?: [ ]?(?P<half>[ap])\.?m\b | [ ]?(?P<word>uhr|o['’]clock)\b
               | (?=[ ]?(?:-|–|to)[ ]?\d{{1,2}}(?::\d\d)?[ ]?(?P<shared>p)\.?m\b) )?
           | (?:h|[ ]h[ ])(?P<french>[0-5]\d)\b(?![ ]?min) | (?:(?<=\bà[ ]\d)|(?<=\bà[ ]\d\d))[ ]?h(?:eures?)?\b
+          | (?:(?<=\bàs[ ]\d)|(?<=\bàs[ ]\d\d))[ ]?h(?:oras?)?\b
+          | (?:(?<=\balle[ ]\d)|(?<=\balle[ ]\d\d))\.(?P<italian>[0-5]\d)\b
           | [ ]?(?:[点點]|時(?!間)|시(?!간)|(?(part)时|时(?=\d\d?分)))
-            (?:(?:(?<=시)[ ])?(?P<past>半|반|[0-5]?\d|[{HAN}十]{{2,3}}|十)[分분]?)? )
+            (?:(?:(?<=시)[ ])?(?P<past>半|반|[一三]刻|[0-5]?\d|[{HAN}十]{{2,3}}|十)[分분]?)? )
       | \b(?!(?-i:[MN][a-z]+[ ][A-Z][a-z]))(?:12[ ])?(?:(?P<noon>noon|midday)|(?P<midnight>midnight))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -30,12 +32,18 @@ _LATER = re.compile(
     r" (?:(in the morning|morgens|du matin|de la mañana|утра)"
     r"|in the (?:afternoon|evening)|at night|tonight|abends|nachmittags|du soir|de la (?:tarde|noche)|вечера)\b"
 )
+_ENDS_A_NAME = re.compile(r"(?<=[a-z])(?<![^a-z]t)\d")
+"""The t of 2024-03-15T14:30 is no name."""
 _BC = r"b\.?c\.?e|b\.?c|v\. ?chr|a\. ?c|av\. j\.-c|до н\. ?э"
 _ERA = rf"(?:(?: года?| г\.)? ?(?:(?P<bc>{_BC})|a\.?d|c\.?e|n\. ?chr|d\. ?c|ap\. j\.-c|н\. ?э){WORD_END})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º|°)?"
+_UNTIL = r"[-–]| (?:[-–]|to) (?=\d\d?(?:st|nd|rd|th)?(?:[^\w ]|\Z| [12]\d{3}))"
+"""A spaced link joins days only at the end of a phrase, unlike in "March 3 to 5 April" or "May 3 to 20 people"."""
+_DAYS = rf"{_DAY}(?:(?:{_UNTIL})(?P<last>[0-3]?\d)(?:st|nd|rd|th)?(?! ?[ap]\.?m\b))?"
 _YEAR_DIGITS = rf"[12]\d{{3}}|\d{{3}}(?! [a-z])|\d{{1,4}}(?={_ERA.replace('?P<bc>', '')})"
 _YEAR = rf"(?:,? (?:of |del? )?(?P<year>{_YEAR_DIGITS})(?!\d){_ERA}?)"
-_CJK_ERA = r"(?:(?P<bc>公元前|西元前|紀元前|기원전)|公元|西元|西暦|서기) ?"
+_REIGNS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+_CJK_ERA = rf"(?:(?P<bc>公元前|西元前|紀元前|기원전)|公元|西元|西暦|서기|(?P<reign>{'|'.join(_REIGNS)})) ?"
 _CJK_YEAR, _CJK_NUMBER = rf"(?P<year>\d{{1,4}}|[{HAN}]{{2,4}}) ?[年년]", rf"\d\d?|[{HAN}十]{{1,3}}"
 _BEFORE_MONTH = re.compile(r"(?:\b(?:in|of|by|since|until|from|early|late|last|next|is|was|en|im|em|в) |\A)\W{0,3}\Z")
 
@@ -47,11 +55,11 @@ def clock_time(clock: re.Match[str]) -> tuple[int, int]:
     hour, part = integer(clock["hour"].casefold().replace("ı", "i").replace("i̇", "i")), clock["part"] or ""
     half = (clock["half"] or (clock["shared"] if hour < 8 else None) or "").lower()
     if half == "p" or part in _EVENING.split("|") or (part == "中午" and hour < 3):
-        hour = 0 if hour == 12 and part in ("晚上", "夜", "밤") else hour % 12 + 12
+        hour = hour % 12 if hour % 12 < 4 and part in ("晚上", "夜", "밤") else hour % 12 + 12
     elif half == "a" or part in ("凌晨", "午前", "오전"):
         hour %= 12
-    minute = clock["minute"] or clock["french"] or clock["past"] or "0"
-    return hour % 24, 30 if minute in ("半", "반") else integer(minute)
+    minute = clock["minute"] or clock["french"] or clock["italian"] or clock["past"] or "0"
+    return hour % 24, {"半": 30, "반": 30, "一刻": 15, "三刻": 45}.get(minute) or integer(minute)
 
 
 def times(text: str) -> Iterator[tuple[int, int, tuple[Reading, ...]]]:
@@ -59,7 +67,7 @@ def times(text: str) -> Iterator[tuple[int, int, tuple[Reading, ...]]]:
     for clock in CLOCK.finditer(text):
         written, (hour, minute), end = clock["hour"] or "", clock_time(clock), clock.end()
         is_ratio = len(clock["minute"] or "00") == 1
-        if is_ratio or (written and integer(written) > 24) or re.match("[a-z][0-9]", text[clock.start() - 1 : end][:2]):
+        if is_ratio or (written and integer(written) > 24) or _ENDS_A_NAME.match(text, clock.start()):
             continue
         hours = [hour]
         if later := _LATER.match(text, end):
@@ -89,8 +97,8 @@ def date_patterns() -> list[re.Pattern[str]]:
         rf"(?:{_CJK_ERA})?(?<!\d)(?:{_CJK_YEAR} ?)?(?P<month>{_CJK_NUMBER}) ?[月월]份?"
         rf"(?: ?(?P<day>{_CJK_NUMBER}) ?[日号號일])?",
         rf"{_CJK_ERA}{_CJK_YEAR}?",
-        rf"(?<![\da-z.,:]){_DAY}\.?[ -](?:of |de )?{month}(?! \d\d?\b(?! ?(?:{_BC})))(?:\.(?= \d))?{_YEAR}?",
-        rf"\b{month}(?:\.(?= \d))?(?: (?:the )?{_DAY}(?![\w%]|[.,:]\d))?{_YEAR}?",
+        rf"(?<![\da-z.,:]){_DAYS}\.?[ -](?:of |de )?{month}(?! \d\d?\b(?! ?(?:{_BC})))(?:\.(?= \d))?{_YEAR}?",
+        rf"\b{month}(?:\.(?= \d))?(?: (?:the )?{_DAYS}(?![\w%]|[.,:]\d))?{_YEAR}?",
         rf"(?<![\da-z.,])(?P<year>\d{{1,2}},\d{{3}}|\d{{1,5}}){_ERA}",
         r"\ba\.?d\.? (?P<year>\d{1,4})\b",
     )
@@ -98,7 +106,7 @@ def date_patterns() -> list[re.Pattern[str]]:
 
 
 def date_readings(date: re.Match[str], original: str) -> tuple[Reading, ...]:
-    """What a match of `date_patterns` may mean: nothing if it is no date, and two days if it is like 11/01/1993."""
+    """What a match of `date_patterns` may mean: nothing if it is no date, several days for 11/01/1993 or May 3-5."""
     parts = {name: part for name, part in date.groupdict().items() if part}
     year, day = (integer(parts[name].replace(",", "")) if name in parts else None for name in ("year", "day"))
     month = (_months().get(parts["month"]) or integer(parts["month"])) if "month" in parts else None
@@ -114,6 +122,9 @@ def date_readings(date: re.Match[str], original: str) -> tuple[Reading, ...]:
                 return ()
     if year is not None and "either" in parts and year < 100:
         year += 2000 if year < 50 else 1900
-    year = -year if year and "bc" in parts else year
+    if year:
+        year = -year if "bc" in parts else year + _REIGNS.get(parts.get("reign", ""), 0)
     orders = [(month, day), (day, month)] if "either" in parts else [(month, day)]
+    if day and "last" in parts:
+        orders += [(month, later) for later in range(day + 1, int(parts["last"]) + 1)]
     return tuple((year, m, d) for m, d in orders if (m is None or 1 <= m <= 12) and (d is None or 1 <= d <= 31))

@@ -57,21 +57,23 @@ _HAN_NUMBER = re.compile(
 _MEASURE = re.compile(
     r"[个個只条位名人年月日号天岁次倍元块米克斤吨度点分秒小公千周本张件种颗支辆层章届世枚座首部根头场台份桶瓶杯页箱袋碗盒包棵匹双套串艘架间节片粒升亩尺寸\W]|\Z"
 )
-START = rf"\d+|\.\d|[¼-¾⅐-⅞{HAN}十半百]|\\[dt]?frac|\b(?:{'|'.join(_WORDS)}|an?|half)\b"
+START = rf"\d+|\.\d|[¼-¾⅐-⅞{HAN}十半百千]|\\[dt]?frac|\b(?:{'|'.join(_WORDS)}|an?|half)\b"
 """Where `read_number` may find one."""
 
 _VULGAR = re.compile(r"(?:(\d{1,6}) ?)?([¼-¾⅐-⅞])")
 _FRACTIONS = [
     re.compile(pattern)
     for pattern in (
+        r"(?!24/7\b|\d{2,3}/\d{2,3} ?(?:mm ?hg|毫米汞柱))"
         r"(?:(?P<whole>\d{1,3}) )?(?P<above>\d{1,9})[/⁄](?P<below>[1-9]\d{0,8})(?![\d/]|[.,]\d)",
         r"(?P<whole>\d{1,6})? ?\\[dt]?frac\{(?P<above>-?\d{1,9})\}\{(?P<below>[1-9]\d{0,8})\}",
+        r"(?P<whole>\d{1,6})? ?\\[dt]?frac ?(?P<above>\d)(?P<below>[1-9])",
         rf"(?P<whole>)(?P<below>[1-9]\d{{0,8}}|[{HAN}十][{HAN}十百千万]{{0,8}})分[之の](?P<above>\d{{1,9}}|[{HAN}十]{{1,4}})",
         rf"(?P<whole>)(?P<above>{'|'.join(_SMALL.split()[1:10])})[ -](?P<below>{'|'.join(_PARTS)})s?\b(?!-)",
     )
 ]
 _WRITTEN = re.compile(
-    r"""(?: (?P<grouped> [1-9]\d{0,2} (?P<mark>[,'’ ]|\{,\}|\\,) \d{3} (?:(?P=mark)\d{3}){0,20}
+    r"""(?: (?P<grouped> [1-9]\d{0,2} (?P<mark>[,'’ ]|\{,\}|\\,|,\\!) \d{3} (?:(?P=mark)\d{3}){0,20}
                        | [1-9]\d? (?:,\d\d){1,3} ,\d{3}
                        | [1-9]\d{0,2} (?:\.\d{3}){1,9} (?=,\d) | [1-9]\d{0,2} (?:\.\d{3}){2,9} ) (?!\d)
           | (?P<plain>\d{0,500}) (?!\d) )
@@ -82,11 +84,13 @@ _EXPONENT = r"(?:\^[{(]?([-+]?\d{1,3})(?!\d|[./]\d)[})]?|(⁻?[⁰¹²³⁴-⁹]
 _TIMES_TEN = re.compile(rf" ?(?:[×x*·⋅]|\\times|\\cdot) ?10{_EXPONENT}|e([-+]?\d{{1,3}}){WORD_END}")
 _POWER = re.compile(rf"([1-9]\d?){_EXPONENT}")
 _SCALE_WORD = re.compile(
-    rf"{GAP}(?:([a-zß-ÿа-я]{{1,12}}){WORD_END}|[多余]?([十百千万萬亿億兆십백천만억조])(?![米克瓦卡分赫帕字]))"
+    rf"{GAP}(?:([a-zß-ÿа-я]{{1,12}}){WORD_END}|[多余]?([十百千万萬亿億兆십백천만억조])(?![米克瓦卡分赫帕字각]))"
 )
 _NEXT_GROUP = re.compile(r"(?:(?<=[십백천만억조]) (?=\d{1,4}[십백천만억원]))?(\d{1,4})(?![\d.])")
 _HALF = re.compile(r"half(?: an?\b)?|半")
-AND_A_HALF = re.compile(r" and a half\b|[个個]?半(?![导径])")
+_BARE_SCALE = re.compile(rf"(?<![数數几幾何上])[百千][{HAN}十百千万]{{0,12}}(?=[円元])")
+_POINT = re.compile(rf" point((?: (?:{'|'.join(_SMALL.split()[:10])})\b){{1,9}})")
+AND_A_HALF = re.compile(r" (?:and a half|e mezz[ao]|e mei[ao]|y medi[ao]|et demie?)\b|[个個]?半(?![导径])")
 
 
 class Number(NamedTuple):
@@ -153,7 +157,10 @@ def _in_words(text: str, at: int) -> Number | None:
         return Number(Fraction(1, 2), found.end())
     if found := _SPELLED.match(text, at):
         last, value = found[0].split()[-1], _spelled(found[0])
-    elif found := _HAN_NUMBER.match(text, at):
+        if point := _POINT.match(text, found.end()):
+            decimals = "".join(str(_WORDS[word]) for word in point[1].split())
+            return Number(value + Fraction(f".{decimals}"), point.end(), Fraction(1, 10 ** len(decimals)))
+    elif found := _HAN_NUMBER.match(text, at) or _BARE_SCALE.match(text, at):
         last, value = found[0][-1], _han(found[0])
     else:
         return None

@@ -10,7 +10,7 @@ from itertools import product
 
 from guard.text.citations import without_citations
 from guard.text.dates import Reading, date_patterns, date_readings, times
-from guard.text.numbers import AND_A_HALF, GAP, HAN, START, Number, is_numeral, read_number
+from guard.text.numbers import AND_A_HALF, GAP, HAN, START, Number, integer, is_numeral, read_number
 from guard.text.units import Unit, unit_names
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -104,7 +104,7 @@ def _roundness(amount: Fraction, error: Fraction) -> Fraction:
 _LETTER = "a-zß-ÿа-я"
 _TAKEN = "\0"
 _START = re.compile(START)
-_MATH = re.compile(r"\$\$|(?<![\\a-z\d])\$(?=\S)[^$\n]{1,200}(?<![\s\\(])\$(?!\d)")
+_MATH = re.compile(r"\$\$|(?<![\\a-z\d])\$(?=\S)(?:[^$\n]|(?<=\\)\$){1,200}(?<![\s\\(])\$(?!\d)")
 _VERSION = re.compile(
     rf"(?<![{_LETTER}\d.,])(?:v|(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?!\.?\d))(?=\d+\.\d+\.\d))(\d{{1,9}}(?:\.\d{{1,9}}){{0,5}})(?!\d)"
 )
@@ -113,14 +113,19 @@ _SOFTWARE = re.compile(
     |linux|windows|django|react|numpy|pandas|kubernetes|docker|版本|バージョン|버전""",
     re.VERBOSE,
 )
-_NAME_BEFORE = re.compile(r"(?:(?P<inside>[\w,] )|(?<![A-Za-z]))(?P<name>[^\W\d_]*?[A-Za-zа-я本ン전]+) ?\**\Z")
+_NAME_BEFORE = re.compile(
+    r"(?:(?P<inside>[\w,] )|(?<![A-Za-z]))(?P<name>[^\W\d_]*?[A-Za-zа-я本ン전]+) ?(?:[<>=~]=|[≥≤@])? ?\**\Z"
+)
 _IDENTIFIER = re.compile(r"(?:[A-Za-zÀ-ÿА-я](?:[_~^]\{?|\d*\.(?=\d))?|[A-Z][A-Za-z]*-|\d\.)\Z")
-_IDENTIFIER_END = re.compile(r"[DG]\b|[A-Za-z]{1,8}\d[A-Za-z\d]*")
+_OPERATOR = re.compile(r"(?:\\(?:times|cdot|div|approx|sim|pm|[lgn]eq?)|(?<![\w.])(?!0x)[\d.]+x)\Z")
+_IDENTIFIER_END = re.compile(r"[DG]\b|(?!(?<!\b0)x[\d.]+\b)[A-Za-z]{1,8}\d[A-Za-z\d]*")
 _BEFORE = re.compile(
     rf"""(?P<rough>(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|some|circa|ca\.|etwa|rund|ungefähr|environ
-            |unos|unas|aproximadamente|(?:cerca|alrededor)[ ]de|около|примерно)|[约約약≈~]|大概|将近|およそ)[为是]?[ *]{{0,3}})?
+            |unos|unas|aproximadamente|(?:cerca|alrededor)[ ]de|около|примерно)
+            |[约約약≈~]|大概|将近|およそ)[为是]?[ *]{{0,3}})?
         (?P<value>
-          (?P<sign>(?<![{_LETTER}\d)%{_TAKEN}-])[-–]|\b(?:minus|negative|moins|menos|минус)[ ]|零下|[负負]|マイナス|영하[ ]?)?
+          (?P<sign>(?<![{_LETTER}\d)%{_TAKEN}-])[-–]|\b(?:minus|negative|moins|menos|минус)[ ]
+            |零下|[负負]|マイナス|영하[ ]?)?
           (?:\\?(?P<unit>(?:(?<![a-z])(?:us|ca?|au?|hk|mx|r))?\$|[€£¥₩₹₽]|百分之|[摄攝摂华華]氏|[섭화]씨|人民币
             |(?<![a-z])(?:usd|eur|gbp|cny|rmb|jpy|krw|brl|inr|chf|cad|aud|rub))[ ]?\**(?P<inner>-)?)? )\Z""",
     re.VERBOSE,
@@ -136,7 +141,14 @@ _WORD_GOES_ON = re.compile(rf"(?<=[{_LETTER}])[{_LETTER}²³]")
 _PHRASE_GOES_ON = re.compile(r" ?[\w$(\"]")
 _ALSO_WORDS = frozenset({"in", "won", "an", "real", "once", "ha", "f", "c", "j", "'", '"'})
 """Names of units that count only at the end of a phrase, since "3 in a row" holds no inches."""
-_DOT_GROUPS = re.compile(r"\d ?(?:€|euro)|r\$|\b(?:der|das|ist|und|etwa|hat|el|los|una|tiene|de|il|di|[éè]|sind|es)\b")
+_DOT_GROUPS = re.compile(
+    r"""\d[ ]?(?:€|euro|reais|(?:(?:qu|ch|k)il[oóô])?metr(?:i|os)\b) | r\$
+      | \b(?:der|das|ist|und|etwa|hat|sind|el|los|una|tiene|es|de|il|di|sono|circa|[éè]|são|uma|custa)\b""",
+    re.VERBOSE,
+)
+_SHORT_TENTHS = re.compile(rf"(?<=[米块])[1-9{HAN}](?![\w.])|(?<=[米块])[{HAN}](?=[的左])")
+"""The last digit of 一米八 and 两块五."""
+_HAN_RANGE = re.compile(rf"[{HAN}十][到至][{HAN}十]")
 _PRONOUN = re.compile(
     r"(?<=\bno )one|(?<=\bthe )one|(?<=\bthis )one|(?<=\bthat )one|(?<=\bwhich )one|(?<=\beach )one|(?<=\bany )one"
     r"|one(?:['’]s|-| (?:of|another|can|could|may|might|must|should|would|who|that|which|is|has|needs)\b)|\Aone \w"
@@ -144,6 +156,7 @@ _PRONOUN = re.compile(
 _LASTING = re.compile(r"(?:\A|\b(?:about|around|takes?|took|for|in|within|after|than|lasts?|is) )\Z")
 _AND = re.compile(r",? ?(?:and |et |und |y |e |и |零|又)?")
 _TO = re.compile(r"\** ?(?:[-–—~〜到至]|--|to|bis|à|a|até|до|から|에서|(?P<and>and|und|et|y|e|и|和)) ?\**")
+_LISTED = re.compile(r",? ?(?:[-–,/、和或]|to|and|or|through) ?")
 _BETWEEN = re.compile(r"(?:\b(?:between|zwischen|entre|tra|fra|между)|介于|在) ?\**\Z")
 _NO_RANGE_BEFORE = re.compile(
     r"(?:[+×*/÷] |[\d)][-+×*/]|\b(?:[a-z]{2}creas|ris|rose|gr[eo]w|jump|went|chang|rais|add)\w* (?:\w+ )?(?:from )?)\Z"
@@ -171,7 +184,21 @@ def values(text: str) -> list[Value]:
     plain = take([Value(start, end, "time", readings=readings) for start, end, readings in times(plain)])
     plain = take([Value(*v.span(), "version", readings=(_dotted(v[1]),)) for v in _VERSION.finditer(plain)])
     amounts = _joined(plain, _joined(plain, _amounts(plain, original), ranges=False), ranges=True)
-    return sorted([*found, *amounts], key=lambda value: value.start)
+    found = sorted([*found, *amounts], key=lambda value: value.start)
+    for at in range(1, len(found)):
+        found[at - 1 : at + 1] = _alike(plain, found[at - 1], found[at])
+    return found
+
+
+def _alike(text: str, first: Value, second: Value) -> tuple[Value, Value]:
+    """A bare number takes the kind of its neighbour in "Python 3.9 or 3.10" and "9 to 11 am"."""
+    kinds, gap = (first.kind, second.kind), (text, first.end, second.start)
+    if kinds == ("version", "number") and any(len(parts) > 1 for parts in second.readings) and _LISTED.fullmatch(*gap):
+        return first, replace(second, kind="version")
+    if kinds == ("number", "time") and first.readings and first.low in range(1, 13) and _TO.fullmatch(*gap):
+        hour = int(first.low)
+        return Value(first.start, first.end, "time", readings=((hour, 0), ((hour + 12) % 24, 0))), second
+    return first, second
 
 
 @lru_cache(maxsize=8192)
@@ -206,7 +233,8 @@ def _amounts(text: str, original: str) -> Iterator[Value]:
 def _amount(text: str, original: str, before: re.Match[str], last_end: int, dot_groups: bool) -> Value | None:
     """The amount whose number begins where `before`, a match of _BEFORE, ends."""
     at, prefix = before.end(), before["unit"] or ""
-    if not prefix and text[at] in ".0123456789" and _IDENTIFIER.search(original, max(0, at - 12), at):
+    window = (original, max(0, at - 12), at)
+    if not prefix and text[at] in ".0123456789" and _IDENTIFIER.search(*window) and not _OPERATOR.search(*window):
         return None
     # 5m is a length, but $5m and 5M are millions. 300 K is a temperature.
     letter = re.match(r"[\d.,]+([kKMB])", original[at : at + 16])
@@ -226,6 +254,8 @@ def _amount(text: str, original: str, before: re.Match[str], last_end: int, dot_
     amount, slack = number.value, _slack(number, bool(before["rough"]) or text.startswith("左右", end), units)
     if units and units[0].kind == "duration" and (half := AND_A_HALF.match(text, end)):
         amount, end, slack = amount + Fraction(1, 2), half.end(), _ZERO
+    elif units and (tenths := _SHORT_TENTHS.match(text, end)):
+        amount, end = amount + Fraction(integer(tenths[0]), 10), tenths.end()
     start = before.start("value")
     subtracts = bool(before["sign"]) and 0 < last_end >= start - 1 and text[last_end:start] in ("", " ")
     if subtracts:
@@ -272,6 +302,8 @@ def _is_meant(text: str, at: int, end: int, unit: str) -> bool:
     if written == "one":
         return bool(unit) or not _PRONOUN.match(text, at)
     if len(written) == 1 and written in f"{HAN}十":
+        if _HAN_RANGE.match(text, at):
+            return True
         is_article = written == "一" and not unit and text[at - 1 : at] != "第"
         return not is_article and (is_numeral(text, at) or len(unit) > 1 or text[at - 1 : at] == "负")
     return not (len(written) == 2 and written[0] in HAN and written[1] in HAN)  # 两三 is "two or three".
@@ -296,7 +328,7 @@ def _maybe_version(number: Value, original: str, rough: bool) -> Value:
     is_name = name[0].isupper() and len(name) > 1
     if _SOFTWARE.search(name.lower()[-5:] if not name.isascii() else "") or _SOFTWARE.fullmatch(name.lower()):
         return replace(number, kind="version")
-    return replace(number, named=is_name or not name[1:].islower() and len(name) > 2)
+    return replace(number, named=is_name or (not name[1:].islower() and len(name) > 2))
 
 
 def _joined(text: str, amounts: Iterator[Value], ranges: bool) -> Iterator[Value]:

@@ -26,7 +26,8 @@ SAME = """
     6.02×10²³ | 6.022e23
     10⁻³ | 0.001 | 1e-3
     two hundred and forty-one | 241 | 二百四十一 | ２４１ | ٢٤١
-    **5** km | 5,000 m | 5000 metres | 3.1 miles | 5公里 | 5 Kilometern | 5 километров | 5킬로미터 | $5$ km | 5-kilometre
+    **5** km | 5,000 m | 5000 metres | 3.1 miles | 5公里 | 5 Kilometern | 5 километров | 5킬로미터
+    5 km | $5$ km | 5-kilometre
     360 \\text{ kg} | 360kg | 0.36 tonnes | $360\\,\\mathrm{kg}$
     250°C | 480°F | 250 ℃ | 250 degrees Celsius | 250摄氏度 | 250^\\circ C | 섭씨 250도 | 250 °C
     90 minutes | 1.5 hours | 1 hour 30 minutes | 1小时30分钟 | 一个半小时 | an hour and a half | 1時間半 | 1시간 30분
@@ -72,6 +73,23 @@ SAME = """
     Python 3.10 | 3.10 | v3.10 | version 3.10
     v1.2.3 | 1.2.3 | v1.2
     $3.10 | $3.1 | 3.1
+    18 | $\\boxed{18}$ | $18$ | $\\$18$ | x\\approx18 | y\\le18
+    1250 | $\\boxed{1,\\!250}$
+    0.5 | \\frac12 | \\boxed{\\dfrac{1}{2}}
+    15 mg/kg | 15毫克/公斤 | 0.015 g/kg
+    100 mg/dL | 1 g/L
+    150 minutes | 2 ore e mezza | 2 horas e meia | 2 horas y media | two point five hours
+    1500 m | São 1.500 metros | circa 1.500 m | 1.500 metri
+    1.8 m | 一米八 | 1米8
+    2.5元 | 两块五
+    ¥1,000,000 | 百万円
+    1500円 | 千五百円
+    4 days | 三到五天
+    15:15 | 下午三点一刻 | alle 15.15 | às 15h15
+    3 pm | às 15h | às 15 horas
+    1 am | 晚上1点
+    4 March 2024 | March 3-5, 2024 | 3–5 March 2024 | March 3rd to 5th
+    2023-04-01 | 令和5年4月1日 | 令和5年
 """
 DIFFERENT = """
     -3 | 3
@@ -87,6 +105,7 @@ DIFFERENT = """
     2 | 2.4
     1,400 | 1,412
     1.125 | 1125
+    1.125 metric tons | 1125
     18446744073709551616 | 18446744073709551617
     $40 | €40 | £40 | 40元 | 40円 | 40원 | R$40 | 40 cents
     8 to 10 minutes | 11 minutes | 12-15 minutes | 8 to 10 hours
@@ -98,6 +117,10 @@ DIFFERENT = """
     Frobnic 3.1 | Frobnic 3.10
     Python 3.10 | 3.1
     v1.2.3 | v1.2.4
+    15 mg | 15 mg/kg | 15 mg/dL | 15 mmol/L | 15 IU
+    100 Mbps | 100 MB/s | 100 MB
+    March 3-5, 2024 | March 6, 2024 | March 4, 2025
+    numpy==1.2 | numpy>=1.20
 """
 
 
@@ -143,6 +166,15 @@ def test_different_values_do_not_match(row):
         ("the 1990s", {"1990": "number"}),
         ("a 3:1 ratio", {"3": "number", "1": "number"}),
         ("$3 + 4 = 7$", {"3": "number", "4": "number", "7": "number"}),
+        ("3\\times4=12", {"3": "number", "4": "number", "12": "number"}),
+        ("3x4, not 0x10", {"3": "number", "4": "number"}),
+        ("120/80 mmHg, 24/7", {"120": "number", "80 mmHg": "blood pressure", "24": "number", "7": "number"}),
+        ("2024-03-15T14:30:00Z", {"2024-03-15": "date", "14:30:00": "time"}),
+        ("from 9 to 11 am", {"9": "time", "11 am": "time"}),
+        ("sent on May 3 to 20 people", {"May 3": "date", "20": "number"}),
+        ("March 3 to 5 April", {"March 3": "date", "5 April": "date"}),
+        ("Python 3.9, 3.10 or 3.11", {"3.9": "version", "3.10": "version", "3.11": "version"}),
+        ("사과 5조각", {"5": "number"}),
         ("Earth has one moon.", {"one": "number"}),
         ("Use Python 3.10 at 2 pm on 5 May.", {"3.10": "version", "2 pm": "time", "5 May": "date"}),
         ("气温是-3度，有100，200人", {"-3度": "temperature", "100": "number", "200": "number"}),
@@ -160,6 +192,7 @@ def test_spans_and_kinds(text, expected):
         "May I march twice a day? Wait a second, half of it is on Mars.",
         "这是一个问题，一些人一般十分喜欢四川，万一有一点不一样。",
         "It is true [1][2, 3] [^1] [doc2]【3†source】.",
+        "晚一点出发，千万不要百分百相信，要花数千元。",
         "² \ud800",
     ],
 )
@@ -200,7 +233,7 @@ def test_any_text_gives_ordered_values_that_match_symmetrically():
         assert all(value.matches(value) for value in found), text
 
 
-@pytest.mark.parametrize("piece", ["9", "1,", "1.", "1 ", "一", "万", "one ", "$", "[1]", "a", " ", "1万", "May "])
+@pytest.mark.parametrize("piece", [*"9一万千$a \\", "1,", "1.", "1 ", "one ", "[1]", "1万", "May ", "$\\", "1x"])
 def test_time_grows_with_the_length_alone(piece):
     def seconds(count: int) -> float:
         start = time.process_time()
