@@ -68,8 +68,8 @@ def test_lone_surrogates_are_read_past(check):
 @pytest.mark.parametrize(
     ("context", "answer"),
     [
-        ("橋は1932年に開通しました。", "橋は1932年に開通しました。"),
-        (BRIDGE, "다리는 1932년에 개통되었습니다."),
+        ("הגשר נפתח לתנועה בשנת 1932.", "הגשר נפתח לתנועה בשנת 1932."),
+        (BRIDGE, "ხიდი 1932 წელს გაიხსნა."),
         ("Silta avattiin liikenteelle vuonna 1932, ja se on kaupungin pisin.", BRIDGE),
     ],
 )
