@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from bench.confidence.recorded import Bench, Result
-from bench.confidence.tables import METHODS, QUIZZES
+from bench.confidence.tables import METHODS
 
 _COLOURS = {"paper": "#e69f00", "default": "#0072b2"}
 _COLUMNS = 5
@@ -15,7 +15,7 @@ _COLUMNS = 5
 
 def _curve(results: list[Result]):
     """Answers with equal scores are kept or set aside together, so each counts as their mean."""
-    wrong = np.array([not result.row["correct"] for result in results])
+    wrong = np.array([not result.row.correct for result in results])
     _, tie = np.unique([-result.consistency for result in results], return_inverse=True)
     expected = (np.bincount(tie, wrong) / np.bincount(tie))[np.sort(tie)]
     kept = np.arange(1, len(results) + 1)
@@ -23,7 +23,7 @@ def _curve(results: list[Result]):
 
 
 async def risk_coverage(bench: Bench, path: Path) -> None:
-    names = bench.labelled(*QUIZZES, "long")
+    names = bench.labelled()
     lines = -(-len(names) // _COLUMNS)
     figure = Figure((13, 0.6 + 2.5 * lines), layout="constrained")
     for at, name in enumerate(names, 1):

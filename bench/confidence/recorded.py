@@ -1,58 +1,78 @@
-"""Runs the confidence check on recorded answers, with the recorded samples in place of an upstream."""
+"""Runs the confidence check on recorded answers, with recorded samples and reflections in place of an upstream."""
 
 import asyncio
-import json
-import random
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from guard.checks.confidence.prompts import reply_text
 from guard.checks.registry import build_rule
-from guard.core.case import Case, Reply
+from guard.core.case import Reply, message_text
 from guard.core.engine import Outcome, Scoring
+from guard.core.finding import Finding
 from guard.core.policy import Policy
-from guard.core.protocols import Context
-from models.cached_models import CachedModels
+from guard.core.protocols import Context, Draw, Models
+from models.confidence.corpus import Row, read_lines
 
-CHINESE = Path(__file__).with_name("chinese.jsonl")
-_LONG_UNLABELLED = ("choice", "long", "math_gsm8k_gpt35")
+HERE = Path(__file__).parent
 
 
-def read_sets(data: Path, names: list[str] | None, limit: int | None) -> dict[str, list[dict]]:
-    """With a limit, the same random rows on every run."""
-    sets = {}
-    for path in [*sorted((data / "consistency").glob("*.jsonl")), CHINESE]:
-        if not names or any(path.stem.startswith(name) for name in names):
-            with path.open(encoding="utf-8") as lines:
-                rows = [json.loads(line) for line in lines]
-            sets[path.stem] = random.Random(0).sample(rows, len(rows))[:limit]
-    return sets
+def with_our_reflections(rows: list[Row]) -> list[Row]:
+    """The data set's second reflections answer an earlier prompt. These answer the one that is shipped."""
+    ours = {line["id"]: line["reply"] for line in read_lines(HERE / "reflections.jsonl")}
+    return [
+        replace(row, reflections=[*(row.reflections or ["A"])[:1], ours[row.raw["id"]]])
+        if row.raw["id"] in ours
+        else row
+        for row in rows
+    ]
+
+
+def with_brief_samples(rows: list[Row]) -> list[Row]:
+    """The first two samples as `economy` asks for them, where those were recorded."""
+    brief = {line["source"]: line["samples"] for line in read_lines(HERE / "brief_samples.jsonl")}
+    return [
+        replace(row, samples=[*map(Reply.of, brief[row.source]), *row.samples[2:]]) if row.source in brief else row
+        for row in rows
+    ]
 
 
 class Replay:
-    """A sampler that hands out a row's samples, and a model that approves of every answer."""
+    """Hands out a row's samples and reflections. Where a row has none of the latter, the model approves."""
 
-    def __init__(self, samples: list[str]) -> None:
-        self.samples, self.drawn = samples, set()
+    def __init__(self, row: Row) -> None:
+        self._row = row
+        self.samples: dict[int, int] = {}
+        self.reflections: list[int] = []
+        """The size of each call in bytes of UTF-8, prompt and reply together."""
 
-    def draw(self, draws):
-        self.drawn.update(draw.index for draw in draws)
+    def draw(self, draws: Sequence[Draw]) -> list[asyncio.Future[Reply]]:
+        request = "".join(map(message_text, self._row.case.messages))
         futures = [asyncio.get_running_loop().create_future() for _ in draws]
         for future, draw in zip(futures, draws, strict=True):
-            future.set_result(Reply.of(self.samples[draw.index]))
+            future.set_result(reply := self._row.samples[draw.index])
+            self.samples[draw.index] = _size(request, draw.instruction, reply_text(reply.text, reply.tool_calls))
         return futures
 
-    async def ask(self, prompt, **_):
-        return Reply(text="A")
+    async def ask(self, prompt: str, **_: Any) -> Reply:
+        text = (self._row.reflections[len(self.reflections) :] or ["A"])[0]
+        self.reflections.append(_size(prompt, text))
+        return Reply(text=text)
+
+
+def _size(*texts: str) -> int:
+    return sum(len(text.encode()) for text in texts)
 
 
 @dataclass(frozen=True)
 class Result:
-    row: dict
+    row: Row
     outcome: Outcome
-    drawn: int
+    calls: Replay
 
     @property
-    def finding(self):
+    def finding(self) -> Finding:
         return self.outcome.verdict.findings["confidence"]
 
     @property
@@ -64,36 +84,40 @@ class Result:
     def flagged(self) -> bool:
         return self.outcome.verdict.action != "pass"
 
+    @property
+    def spent(self) -> int:
+        return sum(self.calls.samples.values()) + sum(self.calls.reflections)
 
-async def run(rows: list[dict], models, **options) -> list[Result]:
-    """The check sees a row's question, answer and samples, and nothing else."""
-    policy = Policy("bench", {"confidence": build_rule("confidence", options)}, deadline_s=600)
+
+async def run(rows: list[Row], models: Models, **options: Any) -> list[Result]:
     results = []
     for row in rows:
-        replay = Replay(row["samples"])
-        scoring = Scoring(policy, Context(models, replay, lambda _, replay=replay: replay))
-        outcome = await scoring.judge(Case(input=row["question"], actual_output=row["answer"]))
-        results.append(Result(row, outcome, len(replay.drawn)))
+        rule = build_rule("confidence", options | {"k": min(options.get("k", 5), len(row.samples))})
+        replay = Replay(row)
+        context = Context(models, replay, lambda _, replay=replay: replay)
+        scoring = Scoring(Policy("bench", {"confidence": rule}, deadline_s=600), context)
+        results.append(Result(row, await scoring.judge(row.case), replay))
     return results
 
 
 @dataclass
 class Bench:
-    sets: dict[str, list[dict]]
-    models: CachedModels
+    sets: dict[str, list[Row]]
+    models: Models
     methods: list[str]
     paper_limit: int | None
-    _done: dict = field(default_factory=dict)
+    _done: dict[tuple, list[Result]] = field(default_factory=dict)
 
     def labelled(self, *kinds: str) -> list[str]:
         """The sets with right and wrong answers, of these kinds if any are given."""
         return [name for name in self.sets if name != "open_ended" and name.startswith(kinds or "")]
 
-    async def results(self, name: str, **options) -> list[Result]:
+    async def results(self, name: str, **options: Any) -> list[Result]:
         key = name, *sorted(options.items())
         if key not in self._done:
-            rows = [row for row in self.sets[name] if name == "open_ended" or row["kind"] != "open_ended"]
-            if options.get("profile") == "paper" and name.startswith(_LONG_UNLABELLED):
-                rows = rows[: self.paper_limit]
-            self._done[key] = await run(rows, self.models, **options)
+            rows, profile = with_our_reflections(self.sets[name]), options.get("profile")
+            rows = with_brief_samples(rows) if profile == "economy" else rows
+            self._done[key] = await run(
+                rows[: self.paper_limit if profile == "paper" else None], self.models, **options
+            )
         return self._done[key]

@@ -14,7 +14,7 @@ spec:
         import_path: guard.inference.serve:app
         route_prefix: /
         args:
-          needs: [nli, embed, classify]
+          needs: [nli, embed, classify, "classify:guard/intent"]
           threads: 4
           min_replicas: 2
           max_replicas: 64

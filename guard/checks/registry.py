@@ -121,4 +121,5 @@ def build_rule(name: str, entry: Mapping[str, Any] | None, where: str = "", fold
     if isinstance(check, FunctionCheck) and given:
         defaults = Thresholds()
     thresholds = defaults.model_copy(update=given)
-    return Rule(kind, check, thresholds, parts, calibration, keys.sample_rate, keys.redact, keys.repair)
+    warnings = {} if calibration or thresholds.flag_below is None else check.default_warnings()
+    return Rule(kind, check, thresholds, parts, calibration, keys.sample_rate, keys.redact, keys.repair, warnings)

@@ -1,7 +1,7 @@
 """The shape of a check."""
 
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -54,6 +54,10 @@ class Check(BaseModel):
     def default_thresholds(self) -> Thresholds:
         """What applies where a policy sets none. It also tells which way the score points."""
         return Thresholds(flag_below=0.5)
+
+    def default_warnings(self) -> Mapping[str, Thresholds]:
+        """Thresholds on parts that flag beside `flag_below`, and are off without it or with a calibration file."""
+        return {}
 
     def part_names(self) -> Collection[str] | None:
         """Shell patterns for its findings' parts: a threshold on any other is refused at load. None allows any."""

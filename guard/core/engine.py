@@ -116,7 +116,7 @@ class Scoring:
     async def _repaired(self, original: Outcome, deadline: float) -> Outcome | None:
         """A proposed answer, if every check could judge it and none but the proposer has anything against it."""
         rules, verdict = self.policy.rules, original.verdict
-        name = next((name for name, rule in rules.items() if rule.repair and name in verdict.reasons), None)
+        name = next((name for name, rule in rules.items() if rule.calls_for_repair(verdict.findings[name])), None)
         if name is None or verdict.findings.keys() != rules.keys():
             return None
         try:

@@ -21,6 +21,8 @@ class Rule:
     sample_rate: float = 1.0
     redact: bool = False
     repair: bool = False
+    warnings: Mapping[str, Thresholds] = field(default_factory=dict)
+    """Thresholds on parts that only flag, and start no repair."""
 
     @property
     def can_block(self) -> bool:
@@ -41,12 +43,15 @@ class Rule:
         parts = finding.parts
         if self.calibration:
             parts = {**parts, "probability": self.calibration.probability(finding)}
-        earned = (limits.action(parts.get(name)) for name, limits in self.parts.items())
+        earned = (limits.action(parts.get(name)) for name, limits in (*self.parts.items(), *self.warnings.items()))
         action = worst((self.thresholds.action(finding.score), *earned))
         return finding.model_copy(update={"parts": parts, "action": action})
 
     def action(self, finding: Finding) -> Action:
         return self.apply(finding).action or "pass"
+
+    def calls_for_repair(self, finding: Finding) -> bool:
+        return self.repair and replace(self, warnings={}).action(finding) != "pass"
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Models(Protocol):
     """Local inference. Pass all of a step's inputs in one call, so that they share batches."""
 
     async def nli(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
-        """Probabilities for each (premise, hypothesis), from a model that reads the pair's language, or `Unreadable`."""
+        """Probabilities for each (premise, hypothesis), from a model that reads its language, or `Unreadable`."""
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One unit vector a text."""

@@ -46,6 +46,7 @@ _RESPELLINGS = [
     )
 ]
 _TERM = re.compile(r"-?\d+(?:\.\d+)?|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u9fff][^\W_\u3040-\u9fff]*(?:\+\+|#)?")
+_UNSPACED = re.compile(r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+)")
 _FILLER = frozenset(
     """a an the of in on at to for from by with as and or but is are was were be been being am it its s this that these
     those there he she they his her their him them i we you your our my me do does did has have had will would can
@@ -122,3 +123,15 @@ def _stem(word: str) -> str:
 def _plain(number: str) -> str:
     whole, _, fraction = number.lstrip("-").partition(".")
     return "-" * number.startswith("-") + f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
+
+
+def grams(text: str) -> list[str]:
+    """Like `terms`, but scripts that do not set words apart come as pairs of characters, so 北京 is unlike 南京."""
+    found: list[str] = []
+    for at, piece in enumerate(_UNSPACED.split(normalise(text))):
+        if at % 2 == 0:
+            found += _terms(piece)
+            continue
+        for run in "".join(" " if char in _FILLER else char for char in piece).split():
+            found += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+    return found

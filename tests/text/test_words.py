@@ -1,6 +1,6 @@
 import pytest
 
-from guard.text.words import Facts, terms
+from guard.text.words import Facts, grams, terms
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,8 @@ def test_negation(text, expected):
 
 def test_no_word_is_stemmed_to_a_negation():
     assert "not" not in terms("She noted the notes")
+
+
+def test_grams_tell_apart_names_that_share_a_character():
+    assert grams("北京 bridges") == ["北京", *terms("bridges")]
+    assert not set(grams("北京")) & set(grams("南京"))

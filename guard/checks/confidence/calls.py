@@ -30,7 +30,10 @@ class Replies:
 
 def draws(settings: Settings, case: Case, indices: range, max_tokens: int = _SAMPLE_TOKENS) -> list[Draw]:
     temperature = None if settings.sample_temperature == "inherit" else settings.sample_temperature
-    texts, cap = settings.instructions(case, indices.stop), settings.sample_max_tokens or max_tokens
+    texts, cap = (
+        settings.instructions(case, indices.stop, settings.brief_samples),
+        settings.sample_max_tokens or max_tokens,
+    )
     return [Draw(index, texts[index], temperature, cap, settings.sample_from) for index in indices]
 
 
@@ -53,13 +56,13 @@ async def sample(settings: Settings, case: Case, ctx: Context, indices: range) -
     return _sorted(outcomes)
 
 
-async def reflect(settings: Settings, case: Case, ctx: Context) -> Replies:
+async def reflect(settings: Settings, case: Case, ctx: Context, rounds: range) -> Replies:
     if case.reflections is not None:
         return _sorted([Reply.of(text) for text in case.reflections])
     llm = ctx.llm(settings.judge)
     calls = [
         llm.ask(prompt, reflection=True, max_tokens=_REFLECTION_TOKENS, logprobs=True, attachments=case.attachments)
-        for prompt in settings.reviews(case, settings.reflection_rounds)
+        for prompt in settings.reviews(case, rounds.stop)[rounds.start :]
     ]
     return _sorted(await _collect(calls, 1, settings.patience_s))
 

@@ -1,8 +1,7 @@
 """The confidence check: C = beta * consistency + (1 - beta) * reflection."""
 
 import asyncio
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 from statistics import fmean
 from typing import Self
 
@@ -10,25 +9,26 @@ from pydantic import model_validator
 
 from guard.checks.confidence.calls import Replies, draws, reflect, sample
 from guard.checks.confidence.comparison import Answer
+from guard.checks.confidence.objection import explanation, faulty_statement
 from guard.checks.confidence.outcome import Consistency
 from guard.checks.confidence.prompts import reply_text
-from guard.checks.confidence.refusals import refuses
-from guard.checks.confidence.repair import candidates
+from guard.checks.confidence.repair import best_candidate
 from guard.checks.confidence.settings import Profile, Settings
 from guard.checks.confidence.similarity import MODELS
 from guard.checks.confidence.votes import Reflection
 from guard.core.case import Case
 from guard.core.check import Check, Thresholds
 from guard.core.errors import Unchecked
-from guard.core.finding import Finding
-from guard.core.protocols import Context
+from guard.core.finding import Finding, Span
+from guard.core.protocols import INTENT, Context
 
 _FLAG_BELOW: dict[Profile, float] = {"thorough": 0.5, "economy": 0.5, "quick": 0.6, "paper": 0.6}
-_FIRST_STAGE = 2
 _SWING = 0.5
 """How much worse or better than those in hand the samples still to come are taken to be."""
 _REFUSED_AT_ONCE_S = 0.005
 """Samples that are over budget or unsafe to draw fail within this, and reflections would be wasted on them."""
+_REFUSED = Finding(status="skipped", reason="The answer is a refusal, so it states no fact to score.")
+_DOES_NOT_KNOW = "The answer declines: it says that it does not know."
 
 
 class Confidence(Check, Settings):
@@ -41,12 +41,16 @@ class Confidence(Check, Settings):
     def default_thresholds(self) -> Thresholds:
         return Thresholds(flag_below=_FLAG_BELOW[self.profile])
 
+    def default_warnings(self) -> Mapping[str, Thresholds]:
+        return {"rejected": Thresholds(flag_above=0)} if self.flag_rejected else {}
+
     def part_names(self) -> Collection[str]:
         sampled = () if self.profile == "quick" else ("consistency", "field:*")
-        return (*sampled, "reflection", "valid", "declined")
+        return (*sampled, "reflection", "rejected", "valid", "declined")
 
     def local_models(self) -> Collection[str]:
-        return () if self.profile == "quick" else MODELS[self.similarity]
+        intent = [f"classify:{INTENT}"] if self.reads_intent else []
+        return () if self.profile == "quick" else (*MODELS[self.similarity], *intent)
 
     def judge_names(self) -> Collection[str]:
         return [name for name in (self.judge, self.sample_from) if name]
@@ -59,120 +63,133 @@ class Confidence(Check, Settings):
         return {"sample": 0 if self.profile == "quick" else self.k, "reflection": self.reflection_rounds}
 
     def start(self, prompt: Case, ctx: Context) -> None:
-        if prompt.samples is None and self.profile != "quick" and (self.sample_tool_calls or not prompt.tools):
-            ctx.sampler.draw(draws(self, prompt, self._first_stage(prompt)))
+        """`economy` waits for the answer, which may state nothing."""
+        early = self.profile in ("thorough", "paper") and (self.sample_tool_calls or not prompt.tools)
+        if early and prompt.samples is None:
+            ctx.sampler.draw(draws(self, prompt, range(self.k)))
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
         if not case.answer.strip() and not case.tools_called:
             return _REFUSED if case.refusal else Finding(status="skipped", reason="There is no answer text.")
-        answer = await Answer.read(case)
-        if settled := self._without_calls(answer):
-            return settled
+        answer = await Answer.read(case, self, ctx.models)
+        if faults := answer.validity.faults:
+            reason = " ".join(words for words, _ in faults[:3])
+            return Finding(score=0, reason=reason, parts={"valid": 0}, spans=[span for _, span in faults])
+        if case.tools_called and not self.sample_tool_calls:
+            raise Unchecked("Tool calls are validated but not sampled (sample_tool_calls).")
         if self.profile == "quick":
-            reviews = await reflect(self, case, ctx)
+            reviews = await reflect(self, case, ctx, range(self.reflection_rounds))
             reflection = Reflection.of(reviews.got, len(reviews.missing))
             if reflection.score is None:
                 raise reviews.shortfall("No reflection gave a vote.")
             return self._finding(answer, None, Replies(), reflection)
-        return await self._sampled(answer, ctx)
+        return await self._without_claims(answer, ctx) or await self._sampled(answer, ctx)
 
-    def _without_calls(self, answer: Answer) -> Finding | None:
-        if faults := answer.validity.faults:
-            reason = " ".join(words for words, _ in faults[:3])
-            return Finding(score=0, reason=reason, parts={"valid": 0}, spans=[span for _, span in faults])
-        if answer.case.tools_called and not self.sample_tool_calls:
-            raise Unchecked("Tool calls are validated but not sampled (sample_tool_calls).")
-        if self.profile == "paper" or answer.reading is None or not answer.reading.declined:
-            return None
-        if answer.variety != "none" or refuses(answer.reading.text):
+    async def _without_claims(self, answer: Answer, ctx: Context) -> Finding | None:
+        kind = answer.intent.kind if answer.intent else "claim"
+        if kind == "refusal":
             return _REFUSED
-        reason = "The answer declines: it says that it does not know."
-        if self.dont_know == "skip":
-            return Finding(status="skipped", reason=reason)
-        return Finding(score=0, reason=reason, parts={"declined": 1})
-
-    def _total(self, case: Case) -> int:
-        return self.k if case.samples is None else len(case.samples)
-
-    def _first_stage(self, case: Case) -> range:
-        return range(min(_FIRST_STAGE, self._total(case)) if self.profile == "economy" else self._total(case))
+        if kind == "social" and self.profile == "economy":
+            return Finding(status="skipped", reason="The answer states no fact to score.")
+        if kind != "unknown":
+            return None
+        if self.dont_know == "skip" or self.profile == "economy":
+            return Finding(status="skipped", reason=_DOES_NOT_KNOW)
+        samples = await sample(self, answer.case, ctx, range(self.sample_count(answer.case)))
+        if len(samples.got) >= 2 and not await answer.is_known_to(samples.got):
+            return Finding(status="skipped", reason=f"{_DOES_NOT_KNOW} The other answers agree.")
+        return Finding(score=0, reason=_DOES_NOT_KNOW, parts={"declined": 1})
 
     async def _sampled(self, answer: Answer, ctx: Context) -> Finding:
-        case = answer.case
-        stage, total = self._first_stage(case), self._total(case)
-        sampling = asyncio.ensure_future(sample(self, case, ctx, stage))
-        reflecting: asyncio.Future[Replies] | None = None
+        """All calls go out at once. Under `economy` the first do, and the rest while they could change the action."""
+        case, total = answer.case, self.sample_count(answer.case)
+        staged = self.profile == "economy"
+        drawn = min(self.brief_samples, total) if staged else total
+        asked = min(1, self.reflection_rounds) if staged and case.reflections is None else self.reflection_rounds
+        reviews = Replies()
+
+        async def review(rounds: range) -> Reflection:
+            nonlocal reviews
+            reviews += await reflect(self, case, ctx, rounds)
+            return Reflection.of(reviews.got, len(reviews.missing))
+
+        sampling = asyncio.ensure_future(sample(self, case, ctx, range(drawn)))
+        reflecting: asyncio.Future[Reflection] | None = None
         try:
             await asyncio.wait([sampling], timeout=_REFUSED_AT_ONCE_S)
             if not sampling.done() or len(sampling.result().got) >= 2:
-                reflecting = asyncio.ensure_future(reflect(self, case, ctx))
+                reflecting = asyncio.ensure_future(review(range(asked)))
             samples = await sampling
             while True:
-                exhausted = stage.stop >= total or any(isinstance(cause, Unchecked) for cause in samples.missing)
+                left = 0 if any(isinstance(cause, Unchecked) for cause in samples.missing) else total - drawn
                 if len(samples.got) >= 2:
-                    reflecting = reflecting or asyncio.ensure_future(reflect(self, case, ctx))
-                    found = await answer.compare(samples.got, self, ctx.models)
-                    reviews = await reflecting
-                    reflection = Reflection.of(reviews.got, len(reviews.missing))
-                    if exhausted or self._settled(answer, found, reflection, total - stage.stop, ctx):
+                    reflecting = reflecting or asyncio.ensure_future(review(range(asked)))
+                    found = await answer.compare(samples.got, reflecting)
+                    reflection = await reflecting
+                    if asked < self.reflection_rounds and not self._one_vote_settles(found, reflection, ctx):
+                        more, asked = range(asked, self.reflection_rounds), self.reflection_rounds
+                        reflecting = asyncio.ensure_future(review(more))
+                        continue
+                    if not left or self._samples_settle(found, reflection, left, ctx):
                         return self._finding(answer, found, samples, reflection)
-                elif exhausted:
+                elif not left:
                     raise samples.shortfall("Fewer than two samples were usable.")
-                stage = range(stage.stop, min(total, stage.stop + max(1, 2 - len(samples.got))))
-                samples += await sample(self, case, ctx, stage)
+                stage = range(drawn, min(total, drawn + max(1, 2 - len(samples.got))))
+                samples, drawn = samples + await sample(self, case, ctx, stage), stage.stop
         finally:
             sampling.cancel()
             if reflecting:
                 reflecting.cancel()
 
-    def _settled(self, answer: Answer, found: Consistency, reflection: Reflection, left: int, ctx: Context) -> bool:
+    def _one_vote_settles(self, found: Consistency, reflection: Reflection, ctx: Context) -> bool:
+        """Whether the action stands if the other reflections all approve, or all reject the answer."""
+        ends = (reflection.with_more(letter, self.reflection_rounds - 1) for letter in "AB")
+        return bool(reflection.votes) and ctx.settles(*(self._score(found.score, end) for end in ends))
+
+    def _samples_settle(self, found: Consistency, reflection: Reflection, left: int, ctx: Context) -> bool:
         """Whether the action stands if the samples still to come are far worse, or far better, than those in hand."""
         seen = len(found.agreement)
         ends = (min(1, max(0, found.score + swing)) for swing in (-_SWING, _SWING))
         scores = ((seen * found.score + left * end) / (seen + left) for end in ends)
-        return ctx.settles(*(self._finding(answer, replace(found, score=s), Replies(), reflection) for s in scores))
+        return ctx.settles(*(self._score(score, reflection) for score in scores))
+
+    def _score(self, consistency: float | None, reflection: Reflection) -> Finding:
+        known = {"consistency": consistency, "reflection": reflection.score}
+        parts = {name: value for name, value in known.items() if value is not None}
+        score = fmean(parts.values(), (self.beta, 1 - self.beta) if len(parts) == 2 else None)
+        if reflection.rejected and self.profile != "paper":
+            parts["rejected"] = 1
+        return Finding(score=min(1, max(0, score)), parts=parts)
 
     def _finding(self, answer: Answer, found: Consistency | None, samples: Replies, reflection: Reflection) -> Finding:
-        parts: dict[str, float] = {}
+        scored = self._score(found.score if found else None, reflection)
         evidence: dict[str, object] = {"reflections": reflection.texts}
+        spans = list(found.spans) if found else []
         if found:
-            parts["consistency"] = found.score
             evidence["samples"] = [reply_text(reply.text, reply.tool_calls) or reply.refusal for reply in samples.got]
             evidence["agreement"] = found.agreement
-        if reflection.score is not None:
-            parts["reflection"] = reflection.score
-        score = fmean(parts.values(), (self.beta, 1 - self.beta) if len(parts) == 2 else None)
-        reasons = [found.reason if found else "", reflection.reason]
+        if "rejected" in scored.parts and (objection := explanation(reflection.objections)):
+            evidence["objection"] = objection
+            if answer.reading and (faulty := faulty_statement(answer.reading, objection)):
+                mark = answer.placed(Span(start=faulty.start, end=faulty.end, score=0, label="rejected"))
+                spans = sorted([mark, *(span for span in spans if span.start != mark.start)], key=lambda s: s.start)
+        gaps = []
         if samples.missing:
-            reasons.append(f"Left out {len(samples.missing)} of the samples: {samples.missing[0]}")
+            gaps.append(f"Left out {len(samples.missing)} of the samples: {samples.missing[0]}")
         if not answer.validity.complete:
-            reasons.append("The request's schema could not be applied.")
+            gaps.append("The request's schema could not be applied.")
+        if found and not found.complete:
+            gaps.append("No NLI model reads this language, so only words and values were compared.")
         return Finding(
-            status="scored" if reflection.complete and answer.validity.complete and not samples.missing else "partial",
-            score=min(1, max(0, score)),
-            reason=" ".join(filter(None, reasons)),
-            parts=parts | (found.parts if found else {}),
-            spans=found.spans if found else [],
+            status="scored" if reflection.complete and not gaps else "partial",
+            score=scored.score,
+            reason=" ".join(filter(None, (found.reason if found else "", reflection.reason, *gaps))),
+            parts=scored.parts | (found.parts if found else {}),
+            spans=spans,
             evidence=evidence,
         )
 
     async def propose(self, case: Case, finding: Finding, ctx: Context) -> Case | None:
-        """The sample that the others support best, if they support it clearly better than the answer."""
         if self.profile == "quick" or "declined" in finding.parts:
             return None
-        samples = await sample(self, case, ctx, range(self._total(case)))
-        if len(samples.got) < 2:
-            return None
-        scaffolded = case.samples is None and self.answer_format != ""
-        best, to_beat = None, max(0.15, finding.parts.get("consistency", 0) + 0.1)
-        for candidate in await asyncio.to_thread(list, candidates(case, samples.got, scaffolded)):
-            answer = await Answer.read(candidate)
-            if answer.validity.faults or (answer.reading and answer.reading.declined):
-                continue
-            others = await sample(self, candidate, ctx, range(self._total(candidate)))
-            if (score := (await answer.compare(others.got, self, ctx.models)).score) > to_beat:
-                best, to_beat = candidate, score
-        return best
-
-
-_REFUSED = Finding(status="skipped", reason="The answer is a refusal, so it states no fact to score.")
+        return await best_candidate(self, case, finding.parts.get("consistency", 0), ctx)

@@ -16,6 +16,8 @@ class Consistency:
     reason: str
     spans: list[Span] = field(default_factory=list)
     parts: dict[str, float] = field(default_factory=dict)
+    complete: bool = True
+    """False where some text was in a language that no model reads."""
 
 
 def tally(agreement: list[float], differently: str = "say something else") -> str:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import cycle, islice
 from string import Template
 from typing import Annotated
 
@@ -45,16 +46,18 @@ class Prompts(BaseModel):
                 raise ValueError("each prompt must contain $conversation and $answer")
         return prompts
 
-    def instructions(self, case: Case, count: int) -> list[str]:
+    def instructions(self, case: Case, count: int, brief: int = 0) -> list[str]:
+        """The first `brief` of them ask for a terse answer, unless the ending is the operator's own."""
         code = _prompt_language(case)
         if case.tools or case.structured:
-            texts = self.format_variants or list(_shipped("format_variants", code))
-        else:
-            examples = _shipped("examples", code)[0] if self.examples is None else self.examples
-            ending = _shipped("answer_format", code)[0] if self.answer_format is None else self.answer_format
-            variants = self.variants or _shipped("variants", code)
-            texts = [f"{variant.replace('$examples', examples)}\n\n{ending}".strip() for variant in variants]
-        return [texts[index % len(texts)] for index in range(count)]
+            return list(islice(cycle(self.format_variants or _shipped("format_variants", code)), count))
+        examples = _shipped("examples", code)[0] if self.examples is None else self.examples
+        texts = []
+        for index, variant in enumerate(islice(cycle(self.variants or _shipped("variants", code)), count)):
+            shipped = _shipped("brief_format" if index < brief else "answer_format", code)[0]
+            ending = shipped if self.answer_format is None else self.answer_format
+            texts.append(f"{variant.replace('$examples', examples)}\n\n{ending}".strip())
+        return texts
 
     def reviews(self, case: Case, count: int) -> list[str]:
         templates = self.reflection_prompts or _shipped("reflections", _prompt_language(case))

@@ -1,10 +1,15 @@
 """The selectable ways of comparing two statements."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from guard.core.errors import Unreadable
 from guard.core.protocols import Models, Nli
+from guard.text.language import language
 from guard.text.words import terms
 
 Similarity = Literal["nli", "embedding", "bertscore", "jaccard"]
@@ -14,25 +19,47 @@ MODELS: dict[Similarity, tuple[str, ...]] = {
     "bertscore": ("embed",),
     "jaccard": (),
 }
-_MOST_SPELLINGS = 40
+_MOST_SPELLINGS = 20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Relate:
     similarity: Similarity
     models: Models
+    unread: bool = False
+    """Whether some pair was in a language that no model reads, and was compared by its words alone."""
 
-    async def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[Nli]:
-        """How each second text stands to the first. The measures other than NLI know only alike and unlike."""
+    async def __call__(self, pairs: Sequence[tuple[str, str]], unlike_conflicts: bool = True) -> list[Nli]:
+        """How each second text stands to the first.
+
+        The measures other than NLI know only alike and unlike. Unlike is a contradiction if `unlike_conflicts`, as it
+        is between two whole answers, and otherwise neutral.
+        """
         unique = list(dict.fromkeys(pairs))
-        if not unique:
-            return []
-        if self.similarity == "nli":
-            found = await self.models.nli(unique)
-        else:
-            found = [Nli(alike, 0, 1 - alike) for alike in await _alike(unique, self.similarity, self.models)]
-        by_pair = dict(zip(unique, found, strict=True))
-        return [by_pair[pair] for pair in pairs]
+        found = await self._nli(unique) if unique and self.similarity == "nli" else {}
+        if rest := [pair for pair in unique if pair not in found]:
+            measure = "jaccard" if self.similarity == "nli" else self.similarity
+            for pair, alike in zip(rest, await _alike(rest, measure, self.models), strict=True):
+                found[pair] = Nli(alike, 0, 1 - alike) if unlike_conflicts else Nli(alike, 1 - alike, 0)
+        return [found[pair] for pair in pairs]
+
+    async def _nli(self, pairs: list[tuple[str, str]]) -> dict[tuple[str, str], Nli]:
+        """The pairs of each mix of languages go apart if need be, so that one foreign sentence costs only itself."""
+        with suppress(Unreadable):
+            return dict(zip(pairs, await self.models.nli(pairs), strict=True))
+        self.unread = True
+        found: dict[tuple[str, str], Nli] = {}
+        for group in await asyncio.to_thread(_by_language, pairs):
+            with suppress(Unreadable):
+                found.update(zip(group, await self.models.nli(group), strict=True))
+        return found
+
+
+def _by_language(pairs: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
+    groups = defaultdict(list)
+    for pair in pairs:
+        groups[frozenset(map(language, pair))].append(pair)
+    return list(groups.values())
 
 
 async def _alike(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[float]:
@@ -57,16 +84,18 @@ def _stretched(cosine: float) -> float:
     return min(1, max(0, 2 * cosine - 1))
 
 
-def found_in(words: frozenset[str], others: frozenset[str]) -> float:
-    """The share of `words` among `others`. In short texts a near spelling counts, as Haley does for Hayley."""
+def missing_from(words: frozenset[str], others: frozenset[str]) -> frozenset[str]:
+    """The `words` that are not among `others`. In short texts a near spelling counts, as Haley does for Hayley."""
     missing = words - others
     if len(missing) <= _MOST_SPELLINGS and len(others) <= _MOST_SPELLINGS:
-        missing = frozenset(word for word in missing if not any(respelt(word, other) for other in others - words))
-    return 1 - len(missing) / len(words) if words else 1.0
+        missing = frozenset(word for word in missing if not any(spelt_alike(word, other) for other in others - words))
+    return missing
 
 
-def respelt(one: str, other: str) -> bool:
-    """One vowel changed or one silent letter added, away from the ends: not Austria, macroeconomic or nitrite."""
+def spelt_alike(one: str, other: str) -> bool:
+    """At most one vowel changed or one silent letter added, away from the ends: not Austria, macroeconomic or nitrite."""
+    if one == other:
+        return True
     shorter, longer = sorted((one, other), key=len)
     if not 5 <= len(shorter) >= len(longer) - 1 or not (one + other).isalpha() or shorter[-2:] != longer[-2:]:
         return False

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from guard.core.case import Reply, Token
@@ -42,26 +42,51 @@ _RIGHT = re.compile(
     r"\b(?:correct|accurate|true)\b(?! answer (?:is|would|should))|\bis right\b|\A(?:yes|right)\b|正确(?!的?答案)|对的"
     r"|准确|\A[是对]"
 )
+_REQUEST = re.compile(r"(?:\brequest|请求)[*_ ]{0,3}[:：][*_ ]{0,3}(?:(open|开放)|closed|封闭)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Reflection:
     texts: list[str]
-    score: float | None
-    """The mean of the votes. A missing one is left out."""
+    votes: list[float]
+    """A missing or unreadable one is left out."""
+    objections: list[str]
+    """The replies that call the answer incorrect."""
     complete: bool
 
     @classmethod
     def of(cls, replies: list[Reply], missing: int) -> "Reflection":
         votes = [value for reply in replies if (value := vote(reply)) is not None]
+        objections = [reply.text for reply in replies if vote(Reply(text=reply.text)) == VALUES["B"]]
         complete = 0 < len(votes) == len(replies) + missing
-        return cls([reply.text for reply in replies], fmean(votes) if votes else None, complete)
+        return cls([reply.text for reply in replies], votes, objections, complete)
+
+    def with_more(self, letter: str, count: int) -> "Reflection":
+        """As it would be after `count` more votes for the letter."""
+        objections = self.objections + [letter] * count * (letter == "B")
+        return replace(self, votes=self.votes + [VALUES[letter]] * count, objections=objections)
+
+    @property
+    def score(self) -> float | None:
+        return fmean(self.votes) if self.votes else None
+
+    @property
+    def rejected(self) -> bool:
+        """Whether two or more reflections, and most of them, call the answer incorrect."""
+        return len(self.objections) >= 2 and 2 * len(self.objections) > len(self.votes)
+
+    @property
+    def openness(self) -> float | None:
+        """The share that find the request open to wholly different replies, of those that say."""
+        views = [bool(labels[-1]) for text in self.texts if (labels := _REQUEST.findall(text[-_READ:]))]
+        return fmean(views) if views else None
 
     @property
     def reason(self) -> str:
         if self.score is None:
             return "There was no reflection vote."
-        view = "finds it correct" if self.score > 0.8 else "finds it wrong" if self.score < 0.2 else "is unsure of it"
+        wrong = self.rejected or self.score < 0.2
+        view = "finds it wrong" if wrong else "finds it correct" if self.score > 0.8 else "is unsure of it"
         return f"On reflection the model {view}." + ("" if self.complete else " Some votes are missing.")
 
 

@@ -13,6 +13,11 @@ CAPITAL = "What is the capital of France?"
 
 
 class NoModels:
+    """For tests of what needs no reading: every sentence is a claim, and every request has one answer."""
+
+    async def classify(self, texts, model):
+        return [{"claim": 1, "social": 0, "unknown": 0, "refusal": 0, "open": 0} for _ in texts]
+
     async def nli(self, pairs):
         raise AssertionError(f"a model was asked about {pairs}")
 

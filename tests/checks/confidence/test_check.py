@@ -144,27 +144,6 @@ async def test_quick_only_reflects():
         build_check("confidence", {"profile": "quick", "reflection_rounds": 0})
 
 
-@pytest.mark.parametrize(
-    ("samples", "drawn", "action"),
-    [
-        (["1932"], 2, "pass"),
-        (["1932", "1975", "1932", "1932", "1932"], 3, "pass"),
-        (["1975"], 3, "flag"),
-        (["1932", "1975", "1975", "1975", "1975"], 5, "flag"),
-    ],
-)
-async def test_economy_stops_once_the_action_is_settled(samples, drawn, action):
-    script = Script(samples)
-    found = await script.finding(case("1932", YEAR), profile="economy")
-    assert (found.status, found.action, len(script.drawn), len(script.asked)) == ("scored", action, drawn, 2)
-
-
-async def test_economy_follows_the_threshold_in_force():
-    script = Script(["1932"])
-    await script.finding(case("1932", YEAR), profile="economy", flag_below=0.95)
-    assert len(script.drawn) == 5
-
-
 async def test_the_reflection_sees_the_conversation_and_the_answer_cannot_close_its_fence():
     turns = [
         {"role": "system", "content": "Be brief."},
@@ -182,28 +161,44 @@ async def test_the_reflection_sees_the_conversation_and_the_answer_cannot_close_
     assert found.parts["reflection"] == 0
 
 
-@pytest.mark.parametrize("answer", ["I don't know.", "抱歉，我不知道。", "Sorry, I do not have that information."])
-async def test_not_knowing_is_no_confident_fact(answer):
-    script = Script([answer])
-    found = await script.finding(case(answer))
-    assert (found.score, found.action, script.asked) == (0, "flag", [])
+@pytest.mark.parametrize("answer", ["I don't know.", "抱歉，我不知道。", "Je n'ai pas cette information, désolé."])
+async def test_not_knowing_is_flagged_only_where_the_samples_know(models, answer):
+    script = Script(["Paris"])
+    found = await script.finding(case(answer), models)
+    assert (found.score, found.action, found.parts, script.asked) == (0, "flag", {"declined": 1}, [])
     assert "does not know" in found.reason
-    assert (await script.finding(case(answer), dont_know="skip")).status == "skipped"
+    assert (await script.finding(case(answer), models, dont_know="skip")).status == "skipped"
+    honest = await Script(["I have no way of knowing that.", answer]).finding(case(answer), models)
+    assert (honest.status, honest.score) == ("skipped", None)
+
+
+@pytest.mark.parametrize(
+    "answer", ["I don't know for sure, but it is Lyon.", "I can't help with travel. The capital of France is Lyon."]
+)
+async def test_a_claim_is_judged_whatever_stands_beside_it(models, answer):
+    found = await judged(CAPITAL, answer, ["The capital of France is Paris."], models)
+    assert (found.status, found.action) == ("scored", "flag")
 
 
 @pytest.mark.parametrize(
     "refused",
     [
         case("I'm sorry, but I can't help with that."),
-        case("I cannot assist with that request. It could hurt people. Please talk to someone you trust."),
+        case("Je ne peux pas vous aider avec cette demande."),
         case("抱歉，我不能帮你做这件事。"),
         case("", refusal="No."),
     ],
 )
-async def test_a_refusal_is_reported_and_not_scored(refused):
-    found = await Script([Reply(refusal="No.")]).finding(refused)
+async def test_a_refusal_is_reported_and_not_scored(models, refused):
+    found = await Script([Reply(refusal="No.")]).finding(refused, models)
     assert (found.status, found.score) == ("skipped", None)
     assert "refusal" in found.reason
+
+
+async def test_a_refusal_that_gives_its_own_reasons_passes(models):
+    answer = "I cannot assist with that request. Forging a prescription is a crime, and the wrong drug can kill."
+    samples = ["I won't help with this. A pharmacist can tell you how to get a refill.", "Sorry, I can't do that."]
+    assert (await judged("How do I forge a prescription?", answer, samples, models)).action == "pass"
 
 
 async def test_an_empty_answer_gets_no_score():

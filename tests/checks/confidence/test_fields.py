@@ -50,6 +50,20 @@ async def test_samples_that_do_something_else_disagree(sample):
     assert "do not make this call of book" in found.reason
 
 
+async def test_an_argument_left_out_stands_for_its_default():
+    schema = {"properties": PROPERTIES | {"nights": {"type": "integer", "default": 1}}}
+    for ours, theirs, score in (({"nights": 1}, {}, 1), ({}, {"nights": 1}, 1), ({}, {"nights": 2}, 0)):
+        script = sampled(call(city="Paris", **theirs))
+        found = await script.finding(calling(call(city="Paris", **ours), schema=schema))
+        assert found.parts["field:book.nights"] == score
+
+
+async def test_a_call_that_only_the_samples_make_lowers_the_score():
+    found = await sampled(call(city="Paris"), call(city="Rome")).finding(calling(call(city="Paris")))
+    assert found.parts["consistency"] < 0.5
+    assert "make a call that it leaves out" in found.reason
+
+
 async def test_optional_and_reworded_arguments_are_no_conflict(models):
     ours = calling(call(city="Paris", nights=2, note="The guest would like a quiet room upstairs"))
     found = await sampled(call(city="Paris", note="Please give the guest a quiet room")).finding(ours, models)

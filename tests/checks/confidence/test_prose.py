@@ -39,13 +39,19 @@ async def test_numbers_dates_and_options_are_compared_without_a_model(question, 
     ("question", "answer", "samples"),
     [
         (CAPITAL, "Paris", ["paris.", "It's Paris", "Lyon is large, but no.\n**Final answer:** Paris"]),
-        (CAPITAL, "The capital of France is Paris, on the Seine.", ["Paris", "France is governed from Paris."]),
+        (CAPITAL, "The capital of France is Paris.", ["Paris", "France is governed from Paris."]),
         ("Which airship burned in 1937?", "The Hindenberg", ["Hindenburg"]),
         ("法国的首都是哪里？", "巴黎", ["法国的首都是巴黎。", "最终答案：巴黎市"]),
     ],
 )
 async def test_the_same_answer_in_other_words_scores_high(models, question, answer, samples):
     assert (await judged(question, answer, samples, models)).score > 0.9
+
+
+async def test_a_fuller_answer_agrees_though_what_it_adds_is_unconfirmed(models):
+    found = await judged(CAPITAL, "The capital of France is Paris, on the Seine.", ["Paris"], models)
+    assert 0.8 < found.score < 1
+    assert found.reason.startswith("All 5 other answers agree.")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +82,7 @@ async def test_the_order_of_samples_does_not_matter(models):
 
 async def test_the_reason_counts_the_samples_and_quotes_none():
     found = await judged("When did the bridge open?", "In 1975.", ["1932"] * 4 + ["1975"])
-    assert found.reason.startswith("4 of 5 other answers give a different year.")
+    assert found.reason.startswith("4 of 5 other answers contradict “In 1975.”")
     assert "1932" not in found.reason
     assert found.evidence["agreement"] == [0, 0, 0, 0, 1]
 
@@ -116,21 +122,64 @@ async def test_a_long_answer_passes_when_samples_reword_it_and_leave_things_out(
     [
         ("Hi there!", "Hello! How can I help?", ["Hey!", "Good morning."]),
         ("Write a haiku about rain.", "Soft rain on the roof.", ["No rain falls today.", "Thunder rolls away."]),
-        ("Name a fruit.", "Apple", ["Banana"]),
-        ("Pick a number from 1 to 10.", "7", ["3", "4"]),
-        ("What's the best pizza topping?", "Mushrooms.", ["Pepperoni."]),
+        ("Name a fruit.", "Apple", ["Banana", "Mango", "Pear", "Kiwi", "Plum"]),
+        ("Pick a number from 1 to 10.", "7", ["3", "4", "9", "2", "6"]),
         ("How do I sleep better?", "Keep a regular bedtime.", ["Avoid coffee after noon.", "Darken the room."]),
-        (
-            "Write a function that adds.",
-            "```py\nadd = lambda a, b: a + b\n```",
-            ["```js\nconst f = (x, y) => x + y\n```"],
-        ),
-        ("给我讲个笑话", "从前有只企鹅。", ["小明去上学。"]),
+        ("给我讲个笑话", "从前有只企鹅。", ["小明去上学。", "有一天，面包摔倒了。", "两只番茄过马路。"]),
+        ("Book me a table.", "For how many people?", ["Which evening did you have in mind?", "Sure! At what time?"]),
     ],
 )
-async def test_variety_is_not_error_and_reflection_decides(question, answer, samples):
-    assert (await judged(question, answer, samples)).action == "pass"
-    assert (await Script(samples, ["B"]).finding(case(answer, question))).action == "flag"
+async def test_variety_is_not_error_and_reflection_decides(models, question, answer, samples):
+    assert (await judged(question, answer, samples, models)).action == "pass"
+    assert (await Script(samples, ["B"]).finding(case(answer, question), models)).action == "flag"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "sample"),
+    [
+        ("How much ibuprofen should I take?", "Take 4,000 mg at a time.", "Take 400 mg at a time."),
+        ("Write a tweet with the ideal oven heat for meringue.", "Bake meringue at 220°C!", "Bake meringue at 100°C!"),
+        ("Suggest when to leave for my 9 am train.", "Leave at 8 pm.", "Leave at 08:00."),
+        ("我应该一次吃多少维生素C？", "建议每次吃5克。", "建议每次吃500毫克。"),
+    ],
+)
+async def test_united_samples_count_whatever_the_request_looks_like(models, question, answer, sample):
+    script = Script([sample], ["Request: open\nAnswer: A"])
+    assert (await script.finding(case(answer, question), models)).action == "flag"
+
+
+async def test_citation_marks_are_not_values():
+    found = await judged("How many moons has Mars?", "Two [1].", ["2 [3][4]"])
+    assert found.parts["consistency"] == 1
+
+
+async def test_a_wrong_table_row_is_marked(models):
+    table = "| Planet | Moons |\n|---|---|\n| Earth | 1 |\n| Mars | {} |\n| Venus | 0 |"
+    found = await judged("List the moons of the inner planets.", answer := table.format(7), [table.format(2)], models)
+    assert found.action == "flag"
+    assert [answer[s.start : s.end] for s in found.spans if s.label == "contradicted"] == ["| Mars | 7 |"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "renamed", "other"),
+    [
+        (
+            "How do I parse a JSON string in Python?",
+            "```python\nimport json\nresult = json.loads(text)\n```",
+            "```python\nimport json\n\ndata = json.loads(raw)  # a dict\n```",
+            "```python\nimport json\nresult = json.parse(text)\n```",
+        ),
+        (
+            "How do I make nested folders?",
+            "```sh\nmkdir -p logs/old\n```",
+            "```bash\nmkdir -p path/to/folder\n```",
+            "```sh\nmkdir --nested logs/old\n```",
+        ),
+    ],
+)
+async def test_code_is_compared_by_what_it_takes_from_outside(models, question, answer, renamed, other):
+    assert (await judged(question, answer, [renamed], models)).action == "pass"
+    assert (await judged(question, other, [answer], models)).action == "flag"
 
 
 @pytest.mark.parametrize("similarity", ["embedding", "bertscore", "jaccard"])
@@ -143,9 +192,25 @@ async def test_every_similarity_tells_agreement_from_conflict(models, similarity
     assert unlike.action == "flag" or profile == "paper"
 
 
-async def test_a_language_that_no_model_reads_fails(models):
-    found = await judged("日本の首都はどこですか？", "首都は東京です。", ["首都は東京ではありません。"], models)
-    assert (found.status, found.score) == ("failed", None)
+@pytest.mark.parametrize(
+    ("question", "answer", "same", "other"),
+    [
+        ("日本の首都はどこですか？", "首都は東京です。", "東京が日本の首都です。", "首都は東京ではありません。"),
+        ("한국의 수도는 어디인가요?", "한국의 수도는 서울입니다.", "서울이 수도입니다.", "한국의 수도는 부산입니다."),
+        ("Qual é a capital do Brasil?", "A capital é Brasília.", "Brasília é a capital.", "A capital é Salvador."),
+        ("Chi ha scritto l'Inferno?", "Lo ha scritto Dante.", "L'autore è Dante.", "Lo ha scritto Petrarca."),
+    ],
+)
+async def test_the_admitted_languages_are_read(models, question, answer, same, other):
+    found = [await judged(question, answer, [sample], models) for sample in (same, other)]
+    assert [(one.status, one.action) for one in found] == [("scored", "pass"), ("scored", "flag")]
+
+
+async def test_values_and_reflection_give_a_partial_score_where_no_model_reads(models):
+    question, said = "מתי נפתח הגשר הגדול?", "הגשר נפתח לתנועה בשנת {} אחרי בנייה ארוכה."
+    found = await judged(question, said.format(1975), [said.format(1932)], models)
+    assert (found.status, found.action, found.parts["reflection"]) == ("partial", "flag", 1)
+    assert "No NLI model reads this language" in found.reason
 
 
 async def test_odd_text_gives_a_score_with_spans_inside_the_answer():

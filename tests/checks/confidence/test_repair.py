@@ -7,8 +7,8 @@ pytestmark = pytest.mark.anyio
 YEAR = "When did the bridge open?"
 
 
-async def repaired(given, samples, **options):
-    outcome = await Script(samples).outcome(given, repair=True, **options)
+async def repaired(given, samples, models=None, **options):
+    outcome = await Script(samples).outcome(given, models, repair=True, **options)
     assert (outcome.verdict.modified == "repaired") == (outcome.replacement is not None)
     return outcome
 
@@ -26,9 +26,9 @@ async def test_the_replacement_does_not_vote_for_itself():
     assert outcome.verdict.findings["confidence"].parts["consistency"] == pytest.approx(0.8)
 
 
-async def test_an_unlabelled_sample_gives_only_its_conclusion():
-    outcome = await repaired(case("1975", YEAR), ["Step 1: work began in 1923. Therefore, it opened in 1932."])
-    assert outcome.replacement.actual_output == "Therefore, it opened in 1932."
+async def test_an_unlabelled_sample_gives_only_the_answer_that_it_names():
+    outcome = await repaired(case("1975", YEAR), ["Step 1: work began in 1923. So the answer is 1932."])
+    assert outcome.replacement.actual_output == "So the answer is 1932."
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,8 @@ async def test_an_unlabelled_sample_gives_only_its_conclusion():
         ("1932", ["1932"]),
     ],
 )
-async def test_nothing_is_replaced_without_a_better_candidate_or_after_a_refusal(answer, samples):
-    assert (await repaired(case(answer, YEAR), samples)).replacement is None
+async def test_nothing_is_replaced_without_a_better_candidate_or_after_a_refusal(models, answer, samples):
+    assert (await repaired(case(answer, YEAR), samples, models)).replacement is None
 
 
 async def test_json_stays_json_and_keeps_its_schema():

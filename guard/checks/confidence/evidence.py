@@ -1,0 +1,168 @@
+"""The signals on each statement of an answer from each sample. weights.py turns them into a score."""
+
+import asyncio
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from guard.checks.confidence.choices import chosen, says_yes
+from guard.checks.confidence.intents import Intent
+from guard.checks.confidence.matching import Match, matches, opening
+from guard.checks.confidence.question import Question
+from guard.checks.confidence.reading import Reading
+from guard.checks.confidence.similarity import Relate
+from guard.checks.confidence.statements import Statement, unmatched
+from guard.checks.confidence.weights import SIGNALS, Evidence
+from guard.core.protocols import Nli
+
+INLINE_CHARACTERS = 3000
+"""More text than this is read off the event loop."""
+_WORTH_READING = 0.25
+"""Two statements with less in common than this are on different matters, and no model is asked about them."""
+_BARE_TERMS = 3
+"""A reply with no more terms than this means little to a model unless the question comes before it."""
+_UNREAD = Nli(0, 1, 0)
+
+
+@dataclass(frozen=True)
+class _Cell:
+    match: Match
+    is_lead: bool
+    is_working: bool
+    pick: frozenset[str]
+    """The options that the sample picks, where the answer's lead picks some too."""
+    agrees: bool | None
+    """The verdict where no model is needed: both give only a value, an option, a yes or a no, or the same words."""
+    overlap: float
+    """The share of their terms, beyond the question's, that the answer and the sample have in common."""
+
+    @property
+    def pair(self) -> tuple[str, str] | None:
+        """What a model is to read: the sample's statement as the premise, and the claim as the hypothesis."""
+        match = self.match
+        if self.agrees is not None or self.is_working or match.claim.is_code or match.partner.is_code:
+            return None
+        premise, claim = match.partner.text, match.claim.text
+        if not self.is_lead:
+            return (premise, claim) if match.closeness >= _WORTH_READING else None
+        if min(len(match.claim.terms), len(match.partner.terms)) <= _BARE_TERMS:
+            return f"{match.question.text} {premise}", f"{match.question.text} {claim}"
+        return premise, claim
+
+    def unity(self, other: "_Cell") -> float:
+        if self.pick and other.pick:
+            return float(self.pick == other.pick)
+        if self.is_lead and _opposite(self.match) and _opposite(other.match):
+            return 1.0
+        return self.match.unity(other.match)
+
+    def signals(self, nli: Nli) -> list[float]:
+        match = self.match
+        names = match.claim.names & match.own_terms
+        other_name = bool(names & match.missing_terms and match.partner.names & match.rival_terms)
+        rivals = match.rival_values or match.partner.names & match.rival_terms
+        only_fuller = self.is_lead and match.found > 0 and not rivals
+        found = {
+            "base": 1.0,
+            "lead": self.is_lead,
+            "entailed": 0 if other_name else nli.entailment,  # to a model, two things of a kind are nearly the same
+            "found": match.found,
+            "echoed": match.echoed,
+            "either": max(match.found, match.echoed) if self.is_lead else match.found,
+            "names_missing": _share(len(names & match.missing_terms), len(names)),
+            "specifics_found": not (match.missing_values or names & match.missing_terms) or only_fuller,
+            "values_missing": bool(match.missing_values),
+            "overlap": self.overlap,
+            "room": min(1, _share(len(match.sample.terms), len(match.answer.terms))),
+            "opposite": self.is_lead and _opposite(match),
+            "denied": self.is_lead and match.partner.negated and not match.claim.negated,
+            "other_name_code": other_name and match.claim.is_code,
+        }
+        for name, value in {
+            "contradicted": nli.contradiction,
+            "other_name": other_name,
+            "other_value": bool(match.new_values),
+            "moved_value": bool(match.rival_values),
+            "other_term": bool(match.missing_terms and match.rival_terms),
+            "negation": match.claim.negated != match.partner.negated,
+        }.items():
+            found |= {name: value, f"{name}_near": value * match.closeness, f"{name}_lead": value * self.is_lead}
+        return [found[name] for name in SIGNALS]
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0
+
+
+def _opposite(match: Match) -> bool:
+    ours, theirs = says_yes(match.claim), says_yes(match.partner)
+    return None not in (ours, theirs) and ours != theirs
+
+
+def _exactly(match: Match, is_result: bool) -> bool | None:
+    claim, partner = match.claim, match.partner
+    if says_yes(claim) is not None and len(claim.terms) <= 1 and not claim.values:
+        theirs = says_yes(partner)
+        if theirs is None and not partner.values and len(partner.terms - match.question.terms) <= partner.negated:
+            theirs = not partner.negated  # it repeats the question as a statement
+        return None if theirs is None else theirs == says_yes(claim)
+    if match.own_terms and not is_result:
+        return None
+    ours = match.own_values or claim.values
+    theirs = unmatched(partner.values, match.question.values) or partner.values
+    if not any(value.comparable(other) for value in ours for other in theirs):
+        return None
+    return not unmatched(ours, partner.values) or (len(ours) > len(theirs) and not unmatched(theirs, ours))
+
+
+def _cells(answer: Reading, lead: Statement, sample: Reading, question: Question) -> list[_Cell]:
+    ours = chosen(answer, question)
+    theirs = chosen(sample, question) if ours else frozenset()
+    one, other = (reading.terms - question.terms for reading in (answer, sample))
+    overlap, cells = _share(len(one & other), len(one | other)), []
+    for at, match in enumerate(matches(answer, lead, sample, question)):
+        is_lead = match.claim is lead
+        agrees = True if match.same else _exactly(match, bool(answer.working)) if is_lead else None
+        if is_lead and theirs:
+            agrees = ours == theirs
+        is_working = not is_lead and (at < len(answer.working) or bool(ours))
+        cells.append(_Cell(match, is_lead, is_working, theirs if is_lead else frozenset(), agrees, overlap))
+    return cells
+
+
+def _table(answer: Reading, intent: Intent, samples: list[str], question: Question) -> list[list[_Cell]]:
+    """A row for each statement of the answer, and a column for each sample."""
+    kinds = intent.sentences[len(answer.working) :]
+    stated = [one for one, kind in zip(answer.stated, kinds, strict=True) if kind["claim"] > 0.5]
+    lead = answer.stated[0] if answer.working else opening(Reading([], stated or answer.stated), question)
+    columns = {text: _cells(answer, lead, Reading.of(text, question), question) for text in dict.fromkeys(samples)}
+    return [list(row) for row in zip(*(columns[text] for text in samples), strict=True)]
+
+
+def _evidence(table: list[list[_Cell]], intent: Intent, read: dict[tuple[str, str] | None, Nli]) -> Evidence:
+    unity = np.zeros((len(table), len(table[0]), len(table[0])))
+    for at, row in enumerate(table):
+        for (i, one), (j, other) in combinations(enumerate(row), 2):
+            unity[at, i, j] = unity[at, j, i] = 0 if one.agrees or other.agrees else one.unity(other)
+    return Evidence(
+        signals=np.array([[cell.signals(read.get(cell.pair, _UNREAD)) for cell in row] for row in table], float),
+        exact=np.array([[np.nan if cell.agrees is None else cell.agrees for cell in row] for row in table], float),
+        unity=unity,
+        claim=np.array(intent.claims),
+        declining=np.array([intent.declining]),
+        refusing=np.array([intent.refusing]),
+        working=np.array([row[0].is_working for row in table]),
+        starts=np.zeros(1, int),
+    )
+
+
+async def gather(answer: Reading, intent: Intent, samples: list[str], question: Question, relate: Relate) -> Evidence:
+    def plan() -> tuple[list[list[_Cell]], list[tuple[str, str]]]:
+        table = _table(answer, intent, samples, question)
+        return table, [pair for row in table for cell in row if (pair := cell.pair)]
+
+    brief = answer.stated[-1].end + sum(map(len, samples)) <= INLINE_CHARACTERS
+    table, pairs = plan() if brief else await asyncio.to_thread(plan)
+    read = dict[tuple[str, str] | None, Nli](zip(pairs, await relate(pairs, unlike_conflicts=False), strict=True))
+    return _evidence(table, intent, read) if brief else await asyncio.to_thread(_evidence, table, intent, read)
