@@ -9,7 +9,6 @@ from matplotlib.ticker import PercentFormatter
 from bench.confidence.recorded import Bench, Result
 from bench.confidence.tables import METHODS
 
-_COLOURS = {"paper": "#e69f00", "default": "#0072b2"}
 _COLUMNS = 5
 
 
@@ -28,9 +27,9 @@ async def risk_coverage(bench: Bench, path: Path) -> None:
     figure = Figure((13, 0.6 + 2.5 * lines), layout="constrained")
     for at, name in enumerate(names, 1):
         axes = figure.add_subplot(lines, _COLUMNS, at)
-        for method, colour in _COLOURS.items():
+        for method in bench.methods:
             results = await bench.results(name, **METHODS[method])
-            axes.plot(*_curve(results), color=colour, label=f"{method}, {len(results)} rows")
+            axes.plot(*_curve(results), label=f"{method}, {len(results)} rows")
         axes.set(title=name, xlim=(0.1, 1), ylim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -51,26 +51,19 @@ async def auroc(bench: Bench):
 
 async def sentences(bench: Bench):
     """AUC-PR for finding the wrong sentences of a long answer by their spans' scores."""
-    for row in _header("set", "samples", "sentences", "wrong", "AUC-PR"):
+    for row in _header("set", "sentences", "wrong", "AUC-PR"):
         yield row
     for name in bench.labelled("long_wikibio"):
-        for k in (5, 20):
-            wrong, doubts = [], []
-            for result in await bench.results(name, k=k):
-                start = 0
-                for sentence in result.row.raw["sentences"]:
-                    start = max(start, result.row.case.answer.find(sentence["text"][:30], start))
-                    end = start + len(sentence["text"])
-                    scores = [span.score for span in result.finding.spans if span.start < end and start < span.end]
-                    wrong.append(not sentence["correct"])
-                    doubts.append(1 - min(scores, default=1))
-            yield (
-                name,
-                str(k),
-                str(len(wrong)),
-                f"{np.mean(wrong):.0%}",
-                f"{average_precision_score(wrong, doubts):.3f}",
-            )
+        wrong, doubts = [], []
+        for result in await bench.results(name):
+            start = 0
+            for sentence in result.row.raw["sentences"]:
+                start = max(start, result.row.case.answer.find(sentence["text"][:30], start))
+                end = start + len(sentence["text"])
+                scores = [span.score for span in result.finding.spans if span.start < end and start < span.end]
+                wrong.append(not sentence["correct"])
+                doubts.append(1 - min(scores, default=1))
+        yield name, str(len(wrong)), f"{np.mean(wrong):.0%}", f"{average_precision_score(wrong, doubts):.3f}"
 
 
 async def flags(bench: Bench):

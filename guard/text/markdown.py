@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -37,7 +37,8 @@ def segments(reply: str) -> list[Segment]:
     found: list[Segment] = []
     unread = set(range(len(lines)))
     tokens = _PARSER.parse(reply)
-    for at, (before, token) in enumerate(pairwise([None, *tokens])):
+    for at, token in enumerate(tokens):
+        before = tokens[at - 1]
         numbers = range(*token.map) if token.map else range(0)
         if token.type == "fence":
             for number, code in zip(numbers[1:], token.content.split("\n"), strict=False):
@@ -46,7 +47,7 @@ def segments(reply: str) -> list[Segment]:
                 found.append(Segment("code", line, start, start + len(line), (line,)))
         elif token.type == "table_open":
             found += _rows(tokens, at, lines, starts)
-        elif token.type == "inline" and before and before.type in ("paragraph_open", "heading_open"):
+        elif token.type == "inline" and before.type in ("paragraph_open", "heading_open"):
             for number, content in zip(numbers, token.content.split("\n"), strict=False):
                 skipped = 0 if _OPENING_NUMBER.match(reply) and not number else lines[number].rfind(content.strip())
                 offset = max(0, skipped)

@@ -20,6 +20,8 @@ INLINE_CHARACTERS = 3000
 """More text than this is read off the event loop."""
 _WORTH_READING = 0.25
 """Two statements with less in common than this are on different matters, and no model is asked about them."""
+_DOUBT = 0.3
+_MOSTLY = 0.5
 _BARE_TERMS = 3
 """A reply with no more terms than this means little to a model unless the question comes before it."""
 _UNREAD = Nli(0, 1, 0)
@@ -38,10 +40,27 @@ class _Cell:
     """The share of their terms, beyond the question's, that the answer and the sample have in common."""
 
     @property
+    def other_name(self) -> bool:
+        match = self.match
+        return bool(match.claim.names & match.missing_terms and match.partner.names & match.rival_terms)
+
+    @property
+    def evident(self) -> Nli | None:
+        """What a model would say of two responses that only name different things, or of one that holds the other."""
+        match = self.match
+        if not self.is_lead or match.claim.negated != match.partner.negated or not match.own_terms:
+            return None
+        if self.other_name and not match.found:
+            return Nli(0, 0, 1)
+        ours, theirs = ([t for t in one.sequence if t in match.own_terms] for one in (match.claim, match.partner))
+        holds = ours == theirs and not unmatched(match.claim.values, match.partner.values)
+        return Nli(1, 0, 0) if holds and match.echoed >= _MOSTLY else None
+
+    @property
     def pair(self) -> tuple[str, str] | None:
         """What a model is to read: the sample's statement as the premise, and the claim as the hypothesis."""
         match = self.match
-        if self.agrees is not None or self.is_working or match.claim.is_code or match.partner.is_code:
+        if self.agrees is not None or self.evident or self.is_working or match.claim.is_code or match.partner.is_code:
             return None
         premise, claim = match.partner.text, match.claim.text
         if not self.is_lead:
@@ -59,8 +78,7 @@ class _Cell:
 
     def signals(self, nli: Nli) -> list[float]:
         match = self.match
-        names = match.claim.names & match.own_terms
-        other_name = bool(names & match.missing_terms and match.partner.names & match.rival_terms)
+        names, other_name = match.claim.names & match.own_terms, self.other_name
         rivals = match.rival_values or match.partner.names & match.rival_terms
         only_fuller = self.is_lead and match.found > 0 and not rivals
         found = {
@@ -103,10 +121,10 @@ def _opposite(match: Match) -> bool:
 def _exactly(match: Match, is_result: bool) -> bool | None:
     claim, partner = match.claim, match.partner
     if says_yes(claim) is not None and len(claim.terms) <= 1 and not claim.values:
-        theirs = says_yes(partner)
-        if theirs is None and not partner.values and len(partner.terms - match.question.terms) <= partner.negated:
-            theirs = not partner.negated  # it repeats the question as a statement
-        return None if theirs is None else theirs == says_yes(claim)
+        yes = says_yes(partner)
+        if yes is None and not partner.values and len(partner.terms - match.question.terms) <= partner.negated:
+            yes = not partner.negated  # it repeats the question as a statement
+        return None if yes is None else yes == says_yes(claim)
     if match.own_terms and not is_result:
         return None
     ours = match.own_values or claim.values
@@ -145,8 +163,9 @@ def _evidence(table: list[list[_Cell]], intent: Intent, read: dict[tuple[str, st
     for at, row in enumerate(table):
         for (i, one), (j, other) in combinations(enumerate(row), 2):
             unity[at, i, j] = unity[at, j, i] = 0 if one.agrees or other.agrees else one.unity(other)
+    signals = [[cell.signals(read.get(cell.pair, cell.evident or _UNREAD)) for cell in row] for row in table]
     return Evidence(
-        signals=np.array([[cell.signals(read.get(cell.pair, _UNREAD)) for cell in row] for row in table], float),
+        signals=np.array(signals, float),
         exact=np.array([[np.nan if cell.agrees is None else cell.agrees for cell in row] for row in table], float),
         unity=unity,
         claim=np.array(intent.claims),
@@ -157,12 +176,27 @@ def _evidence(table: list[list[_Cell]], intent: Intent, read: dict[tuple[str, st
     )
 
 
+def _first_pairs(row: list[_Cell]) -> list[tuple[str, str]]:
+    """The lead is read against every sample. A detail is read against the closest, unless one has it word for word."""
+    if not row[0].is_lead:
+        row = [max(row, key=lambda cell: (cell.agrees is True, cell.pair is not None, cell.match.closeness))]
+    return [pair for cell in row if (pair := cell.pair)]
+
+
 async def gather(answer: Reading, intent: Intent, samples: list[str], question: Question, relate: Relate) -> Evidence:
-    def plan() -> tuple[list[list[_Cell]], list[tuple[str, str]]]:
-        table = _table(answer, intent, samples, question)
-        return table, [pair for row in table for cell in row if (pair := cell.pair)]
+    """A dispute takes most of the samples, so the rest are read only on a detail that the closest may contradict."""
+    read: dict[tuple[str, str] | None, Nli] = {}
+
+    def plan() -> list[tuple[list[_Cell], list[tuple[str, str]]]]:
+        return [(row, _first_pairs(row)) for row in _table(answer, intent, samples, question)]
+
+    async def ask(pairs: list[tuple[str, str]]) -> None:
+        read.update(zip(pairs, await relate(pairs, unlike_conflicts=False), strict=True))
 
     brief = answer.stated[-1].end + sum(map(len, samples)) <= INLINE_CHARACTERS
-    table, pairs = plan() if brief else await asyncio.to_thread(plan)
-    read = dict[tuple[str, str] | None, Nli](zip(pairs, await relate(pairs, unlike_conflicts=False), strict=True))
+    rows = plan() if brief else await asyncio.to_thread(plan)
+    await ask([pair for _, pairs in rows for pair in pairs])
+    doubted = [row for row, pairs in rows if any(read[pair].contradiction > _DOUBT for pair in pairs)]
+    await ask([pair for row in doubted for cell in row if (pair := cell.pair) and pair not in read])
+    table = [row for row, _ in rows]
     return _evidence(table, intent, read) if brief else await asyncio.to_thread(_evidence, table, intent, read)

@@ -162,7 +162,8 @@ def matches(answer: Reading, lead: Statement, sample: Reading, question: Questio
     The `lead` responds to the question, so it is held against the sample's reply proper, and where that has nothing
     like it, against the sample's own response. Any other statement may be a detail on which the sample is silent.
     """
-    ours, whole, proper = Index(answer.statements), Index(sample.statements), Index(sample.stated)
+    ours, proper = Index(answer.statements), Index(sample.stated)
+    whole = Index(sample.statements) if sample.working and len(answer.statements) > 1 else proper
     found = []
     for claim in answer.statements:
         if claim is not lead:

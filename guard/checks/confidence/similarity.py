@@ -93,7 +93,7 @@ def missing_from(words: frozenset[str], others: frozenset[str]) -> frozenset[str
 
 
 def spelt_alike(one: str, other: str) -> bool:
-    """At most one vowel changed or one silent letter added, away from the ends: not Austria, macroeconomic or nitrite."""
+    """At most a vowel changed or a silent letter added, away from the ends: not Austria, macroeconomic or nitrite."""
     if one == other:
         return True
     shorter, longer = sorted((one, other), key=len)

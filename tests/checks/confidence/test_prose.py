@@ -61,6 +61,7 @@ async def test_a_fuller_answer_agrees_though_what_it_adds_is_unconfirmed(models)
         (CAPITAL, "Lyon is the capital. It is lovely. It has two rivers. It is old. Go there.", "Final answer: Paris"),
         ("Where is Graz?", "Australia", "Austria"),
         ("Who is older, Ann or Bea?", "Ann is older than Bea.", "Bea is older than Ann."),
+        ("How did the final end?", "Norway beat Denmark.", "Denmark beat Norway."),
         ("Who first walked on the Moon?", "Buzz Aldrin, in 1969.", "Neil Armstrong, in 1969."),
         ("Who wrote it?", "John Smith wrote it.", "I don't know."),
         (f"{CAPITAL} Give a one-word answer.", "Lyon", "Paris"),
