@@ -12,7 +12,7 @@ class CachedModels:
     """The local models, asked about each input once. Delete the file after changing a model or its back end."""
 
     def __init__(self, models: Models, path: Path | None) -> None:
-        self.embed, self.embed_tokens = models.embed, models.embed_tokens
+        self.embed, self.embed_tokens, self.ground = models.embed, models.embed_tokens, models.ground
         self._models, self._path = models, path
         kept = map(json.loads, path.read_text().splitlines()) if path and path.exists() else ()
         self._known = {(first, second): result for first, second, result in kept}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.confidence.intervals import area, share
+from bench.intervals import area, share
 from guard.core.protocols import Nli
 from guard.inference import InferenceSettings, open_models
 from models.confidence.corpus import read_lines

@@ -4,7 +4,7 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from bench.confidence.intervals import share
+from bench.intervals import share
 from guard.checks.confidence.prompts import Prompts
 from guard.checks.confidence.votes import Reflection
 from guard.core.case import Reply

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from bench.confidence import intervals
+from bench import intervals
 from bench.confidence.recorded import Bench, Result, run
 from guard.core.calibration import blend
 from guard.core.case import Case, Reply
@@ -34,6 +34,11 @@ def _flagged(results: list[Result]) -> list[str]:
     return [intervals.share([r.flagged for r in results if r.row.correct == right]) for right in (False, True)]
 
 
+def _auroc(results: list[Result], score=lambda result: result.consistency) -> str:
+    correct, scores = np.array([r.row.correct for r in results]), np.array([score(r) for r in results])
+    return intervals.auroc([r.row.source for r in results], correct, scores)
+
+
 async def auroc(bench: Bench):
     """AUROC of consistency alone."""
     for row in _header("set", "rows", *bench.methods):
@@ -42,7 +47,7 @@ async def auroc(bench: Bench):
     for name in bench.labelled():
         found = [await bench.results(name, **METHODS[method]) for method in bench.methods]
         rows = max(map(len, found))
-        cells = [intervals.auroc(r) + (f", {len(r)} rows" if len(r) < rows else "") for r in found]
+        cells = [_auroc(r) + (f", {len(r)} rows" if len(r) < rows else "") for r in found]
         means += [[float(cell.split()[0]) for cell in cells]] * name.startswith(OLDER)
         yield name, str(rows), *cells
     if means:
@@ -88,7 +93,7 @@ async def reflection(bench: Bench):
         }
         settings |= {f"`beta: {b}`": await bench.results(name, beta=b, flag_rejected=False) for b in (0, 0.5, 1)}
         for setting, results in settings.items():
-            yield name, setting, *_flagged(results), intervals.auroc(results, lambda r: blend(r.finding, None))
+            yield name, setting, *_flagged(results), _auroc(results, lambda r: blend(r.finding, None))
 
 
 async def marks(bench: Bench):
@@ -116,9 +121,10 @@ async def economy(bench: Bench):
         full = [result for name in names for result in await bench.results(name)]
         staged = [result for name in names for result in await bench.results(name, profile="economy")]
         if full:
+            sources = [r.row.source for r in full]
             calls = np.mean([(len(r.calls.samples), len(r.calls.reflections)) for r in staged], axis=0)
-            spent = intervals.ratio(full, [r.spent for r in staged], [r.spent for r in full])
-            caught = intervals.ratio(full, *([r.flagged and not r.row.correct for r in rs] for rs in (staged, full)))
+            spent = intervals.ratio(sources, [r.spent for r in staged], [r.spent for r in full])
+            caught = intervals.ratio(sources, *([r.flagged and not r.row.correct for r in rs] for rs in (staged, full)))
             alarms = (sum(r.flagged and r.row.correct for r in results) for results in (staged, full))
             yield label, *(f"{count:.1f}" for count in calls), spent, caught, "{} against {}".format(*alarms)
 

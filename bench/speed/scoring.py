@@ -6,7 +6,6 @@ from unittest.mock import patch
 
 from bench.speed import peers
 from bench.speed.common import Run, Scorer, biography, comparison, grounded_case, sampled_case, text_case
-from guard.checks.hallucination.model import Model
 
 
 def confidence(run: Run) -> Iterator[list[str]]:
@@ -48,6 +47,5 @@ def local(run: Run) -> Iterator[list[str]]:
             ours = theirs = 0.0
             for case in given:  # in turns, so that a drift in the machine's speed falls on both
                 ours += fast.cpu([case], warm=False) / len(given)
-                with patch.object(Model, "needs_nli", lambda _, claim: bool(claim.evidence.pairs)):
-                    theirs += plain.cpu([case], warm=False) / len(given)
+                theirs += plain.cpu([case], warm=False) / len(given)
         yield comparison(f"{check.capitalize()} CPU ({len(given)} answers)", ours, "plain transformers", theirs, 5)

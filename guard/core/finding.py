@@ -29,6 +29,8 @@ class Span(BaseModel):
     """What the span is, such as `contradicted` or `email`. Redaction writes it in the span's place."""
     passage: str | None = None
     """The piece of context that decides it."""
+    document: int | None = None
+    """Which document of the context the passage is from, counted from 0."""
 
 
 class Finding(BaseModel):

@@ -13,13 +13,21 @@ if TYPE_CHECKING:
 
 INTENT = "guard/intent"
 """The shipped classifier of what a text does. A sentence is a `claim`, `social` (courtesy or a question), `unknown` (it
-admits not knowing) or a `refusal`. A request is `open` if wholly different replies could all be right."""
+admits not knowing) or a `refusal`. A request is `open` if wholly different replies could all be right.
+A sentence or a clause is `checkable` if it states something that a context could bear out."""
+INTENT_LANGUAGES = frozenset({"en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko"})
+"""Those that it was fitted on. In any other, every sentence is a claim and every request is closed."""
 
 
 class Nli(NamedTuple):
     entailment: float
     neutral: float
     contradiction: float
+
+
+class Grounding(NamedTuple):
+    context: str
+    claim: str
 
 
 class Models(Protocol):
@@ -36,6 +44,9 @@ class Models(Protocol):
 
     async def classify(self, texts: Sequence[str], model: str | None = None) -> list[dict[str, float]]:
         """Probabilities by label, from the named text classifier or the shipped toxicity and bias model."""
+
+    async def ground(self, pairs: Sequence[Grounding], model: str) -> list[float]:
+        """The probability that each claim is not borne out by its context, from the named pretrained grounder."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ DEMO_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 class OpenModels(Models, Protocol):
     async def warm(self, needs: Collection[str]) -> None:
-        """Load the models for "nli", "embed", "classify" or "classify:NAME", or raise `GuardError`."""
+        """Load the models for "nli", "embed", "classify", "classify:NAME" or "ground:NAME", or raise `GuardError`."""
 
     async def aclose(self) -> None: ...
 

@@ -77,6 +77,11 @@ class Backend:
 
         return torch_network.classifier(folder, self.device)
 
+    def token_classifier(self, name: str) -> Network:
+        from guard.inference import torch_network
+
+        return torch_network.token_classifier(fetch(name), self.device)
+
     def encoder(
         self, name: str, layers: Sequence[int] | None = None, weights: Mapping[str, Array] | None = None
     ) -> Encoder:

@@ -1,4 +1,4 @@
-"""The shipped model of what a text does: two linear heads on a frozen encoder. models/confidence/intent.py fits it."""
+"""The shipped model of what a text does: linear heads on a frozen encoder. models/intent/train.py fits it."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,11 @@ from guard.inference.backend import Backend
 from guard.inference.network import Array
 from guard.inference.safety import BASE, WEIGHTS
 
-HEADS = {"sentences": ("claim", "social", "unknown", "refusal"), "requests": ("open", "closed")}
+HEADS = {
+    "sentences": ("claim", "social", "unknown", "refusal"),
+    "requests": ("open", "closed"),
+    "pieces": ("checkable", "uncheckable"),
+}
 FILE = WEIGHTS / "intent.npz"
 _LAYER = 9
 """The encoder's last layers keep a sentence's subject and lose its form. This one did best in cross-validation."""

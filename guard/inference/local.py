@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from guard.core.errors import Failed, GuardError, Unreadable
-from guard.core.protocols import INTENT, Nli
+from guard.core.protocols import INTENT, Grounding, Nli
 from guard.inference import tasks
 from guard.inference.backend import Backend
 from guard.inference.hub import first_line
@@ -62,6 +62,9 @@ class LocalModels:
     async def classify(self, texts: Sequence[str], model: str | None = None) -> list[dict[str, float]]:
         return await self._run_texts(_SHIPPED if model is None else ("classify", model), texts)
 
+    async def ground(self, pairs: Sequence[Grounding], model: str) -> list[float]:
+        return await self._run([("ground", model)] * len(pairs), pairs, sum(len(a) + len(b) for a, b in pairs))
+
     async def warm(self, needs: Collection[str]) -> None:
         for need in sorted(needs):
             for key in self._keys(need):
@@ -80,8 +83,8 @@ class LocalModels:
                 return [("embed", settings.embedding_model)]
             case ["classify"]:
                 return [_SHIPPED]
-            case ["classify", name]:
-                return [("classify", name)]
+            case ["classify" | "ground" as kind, name]:
+                return [(kind, name)]
         raise GuardError(f"no local model does {need!r}")
 
     def _nli_model(self, languages: set[str]) -> str:
@@ -138,6 +141,8 @@ class LocalModels:
                     return tasks.intent(self._backend)
                 case "classify":
                     return tasks.classifier(self._backend, name)
+                case "ground":
+                    return tasks.grounder(self._backend, name)
                 case _:
                     return tasks.safety(self._backend)
         except Exception as error:

@@ -9,7 +9,7 @@ from guard.inference.tokens import Window
 
 Array = NDArray[np.float32]
 Network = Callable[[Sequence[Window]], list[Array]]
-"""For each window, a classifier's logits or an encoder's state for every token. It is safe to call from threads."""
+"""For each window, a classifier's logits, or a state or logits for every token. It is safe to call from threads."""
 
 # Optional weights of an encoder, (vocabulary, k) and (k, width), whose product is added to its word embeddings.
 SHIFT_AMOUNTS, SHIFT_DIRECTIONS = "embeddings.shift.amounts", "embeddings.shift.directions"

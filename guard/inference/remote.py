@@ -11,7 +11,7 @@ import orjson
 from numpy.typing import NDArray
 
 from guard.core.errors import Failed, GuardError, Unreadable
-from guard.core.protocols import Nli
+from guard.core.protocols import Grounding, Nli
 from guard.inference.wire import REFUSED, unpack
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,10 @@ class RemoteModels:
 
     async def classify(self, texts: Sequence[str], model: str | None = None) -> list[dict[str, float]]:
         return await self._each({"task": "classify", "texts": _valid(texts), "model": model}, len(texts), dict)
+
+    async def ground(self, pairs: Sequence[Grounding], model: str) -> list[float]:
+        body = {"task": "ground", "pairs": [_valid(pair) for pair in pairs], "model": model}
+        return await self._each(body, len(pairs), float)
 
     async def warm(self, needs: Collection[str]) -> None:
         """A tier that lacks a model is a mistake in the configuration. One that is down is not: the proxy starts."""

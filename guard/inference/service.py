@@ -9,14 +9,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from guard.core.errors import Failed, Unreadable, explain
-from guard.core.protocols import INTENT, Models
+from guard.core.protocols import INTENT, Grounding, Models
 from guard.inference.wire import REFUSED, Call, pack
 
 _MOST_BYTES = 16 * 2**20
 
 
 class Service:
-    """A caller may name only a shipped classifier or one listed in `needs`, so it chooses nothing to download."""
+    """A caller may name only a shipped model or one listed in `needs`, so it chooses nothing to download."""
 
     def __init__(self, models: Models, needs: Collection[str]) -> None:
         self._models, self._needs = models, {*needs, f"classify:{INTENT}"}
@@ -45,11 +45,14 @@ class Service:
             case "classify":
                 self._require("classify" if call.model is None else f"classify:{call.model}")
                 return await self._models.classify(call.texts, call.model)
+            case "ground":
+                self._require(f"ground:{call.model}")
+                return await self._models.ground([Grounding(*pair) for pair in call.pairs], call.model or "")
             case "warm":
                 return [self._require(need) for need in call.texts]
 
     def _require(self, need: str) -> str:
-        if need.startswith("classify:") and need not in self._needs:
+        if need.startswith(("classify:", "ground:")) and need not in self._needs:
             raise Failed(f"the inference tier does not list {need} in its `needs`")
         return need
 

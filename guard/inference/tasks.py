@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from guard.core.errors import Failed, GuardError
-from guard.core.protocols import Nli
+from guard.core.protocols import Grounding, Nli
 from guard.inference.backend import Backend, Encoder
 from guard.inference.hub import fetch, read_json
 from guard.inference.network import Array, Network
@@ -16,6 +16,7 @@ from guard.inference.scheduler import Lane
 from guard.inference.tokens import Window
 
 _SAFETY_PIECE, _SAFETY_OVERLAP = 4000, 200
+_TOKEN_PROMPT = "Summarize the following text:\npassage 1: {}\noutput:"
 _size = attrgetter("size")
 
 
@@ -58,6 +59,31 @@ def classifier(backend: Backend, name: str) -> Task:
 
     lane = Lane("classify", run, _size, backend.batch_tokens)
     return Task(lane, lambda text: windows.single(text, overlap=True), _highest)
+
+
+def grounder(backend: Backend, name: str) -> Task:
+    """The doubt about a claim, from a model of MiniCheck's or LettuceDetect's kind, each fed as its authors feed it.
+
+    The first has the label 1 for a supported pair, and the second for a made-up token. Neither is given token types.
+    Over a context in several windows, the one that bears the claim out best decides.
+    """
+    config, windows = read_json(fetch(name) / "config.json"), backend.windows(name)
+    kinds = [kind.partition("For")[2] for kind in config.get("architectures") or ()]
+    if len(_labels(config)) != 2 or kinds not in (["TokenClassification"], ["SequenceClassification"]):
+        raise GuardError("it is not a classifier of pairs or of tokens with two labels")
+    by_token = kinds == ["TokenClassification"]
+    network = backend.token_classifier(name) if by_token else backend.classifier(name)
+
+    def split(pair: Grounding) -> list[Window]:
+        context = _TOKEN_PROMPT.format(pair.context) if by_token else pair.context
+        return [Window(w.data, w.size) for w in windows.pair(context, pair.claim, as_one_text=not by_token)]
+
+    def doubt(window: Window, logits: Array) -> float:
+        chances = _softmax(_finite([logits]))[0]
+        return float(chances[windows.hypothesis(window), 1].max(initial=0) if by_token else chances[0])
+
+    lane = Lane("nli", lambda batch: list(map(doubt, batch, network(batch))), _size, backend.batch_tokens)
+    return Task(lane, split, min)
 
 
 def safety(backend: Backend) -> Task:

@@ -61,15 +61,23 @@ class Windows:
         parts = _cut(self._encode(text), room, room // 8 if overlap else 0)
         return [_window(self._before + part + self._after, self._limit) for part in parts]
 
-    def pair(self, premise: str, hypothesis: str) -> list[Window]:
-        """The whole hypothesis beside each of as many overlapping stretches of the premise as it takes."""
+    def pair(self, premise: str, hypothesis: str, *, as_one_text: bool = False) -> list[Window]:
+        """The whole hypothesis beside each of as many overlapping stretches of the premise as it takes.
+
+        As one text, the two are parted by the token that ends a text, and not by the tokenizer's marks for a pair.
+        """
         first, second = self._encode(premise), self._encode(hypothesis)
-        tail = self._between + second + self._pair_after
+        tail = self._after + second + self._after if as_one_text else self._between + second + self._pair_after
         room = self._limit - len(self._before) - len(tail)
         if room < max(1, min(len(first), _LEAST_PREMISE)):
             raise Failed(f"a statement of {len(second)} tokens is too long for the NLI model")
         heads = [self._before + part for part in _cut(first, room, room // 4)]
         return [_window(head + tail, len(head) + self._second) for head in heads]
+
+    def hypothesis(self, window: Window) -> slice:
+        """Where the second text of a pair lies."""
+        end = window.size - len(self._pair_after)
+        return slice(1 + int(np.flatnonzero(np.isin(window.ids[:end], self._between))[-1]), end)
 
     def _encode(self, text: str) -> list[int]:
         text = text.encode(errors="replace").decode()  # JSON can carry a lone surrogate, which the tokenizer rejects

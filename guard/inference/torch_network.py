@@ -38,6 +38,11 @@ def classifier(folder: Path, device: str) -> Network:
     return _network(lambda inputs: model(**inputs).logits, model.config, device)
 
 
+def token_classifier(folder: Path, device: str) -> Network:
+    model = load(transformers.AutoModelForTokenClassification, folder, device, best_dtype(device))
+    return _network(lambda inputs: model(**inputs).logits, model.config, device)
+
+
 def encoder(folder: Path, device: str, layers: Sequence[int], weights: Mapping[str, Array]) -> Network:
     model = load(transformers.AutoModel, folder, device, best_dtype(device))
     model.load_state_dict({name: torch.tensor(value) for name, value in weights.items()}, strict=False)

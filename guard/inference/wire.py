@@ -12,7 +12,7 @@ REFUSED = 422
 
 
 class Call(BaseModel):
-    task: Literal["nli", "embed", "embed_tokens", "classify", "warm"]
+    task: Literal["nli", "embed", "embed_tokens", "classify", "ground", "warm"]
     texts: list[str] = []
     pairs: list[tuple[str, str]] = []
     model: str | None = None

@@ -2,9 +2,17 @@
 
 import re
 
-_SOURCE = r"(?:\^|(?:doc(?:ument)?|source|ref|passage|citation)[ :_]{0,2})?\d{1,2}"
-_MARK = rf"\[(?!0){_SOURCE}(?: ?[,，;–-] ?{_SOURCE}){{0,7}}\]|\[\^[\w-]{{1,20}}\]"
-_MARKS = re.compile(rf"(?:{_MARK})+|【(?:[\d, ，]{{1,20}}|[^【】†\n]{{0,20}}†[^【】\n]{{0,80}})】", re.IGNORECASE)
+_SOURCE = r"(?:\^|(?:doc(?:ument)?|source|ref|passage|citation|id)[ :_]{0,2})?\d{1,2}"
+_SET_OFF = (
+    r"<sup>[\d, \[\]]{1,20}</sup>(?<!\d<sup>\d</sup>)"
+    r"|\((?:doc(?:ument)?|source|passage)s?[ :#]{1,2}[\d, &]{1,12}\)|\(sources?: [^()\n]{1,80}\)"
+)
+_MARK = rf"\[(?!0){_SOURCE}(?: ?[,，;–-] ?{_SOURCE}){{0,7}}\]|\[\^[\w-]{{1,20}}\]|{_SET_OFF}"
+_OF_FRAMEWORKS = r"\[[\da-f]{24}\]\((?:CITE|QUOTE)\)|\[Data: [^\[\]\n]{1,120}\)\]"
+"""FastGPT's marks, and GraphRAG's."""
+_MARKS = re.compile(
+    rf"(?:{_MARK}|{_OF_FRAMEWORKS})+|【(?:[\d, ，]{{1,20}}|[^【】†\n]{{0,20}}†[^【】\n]{{0,80}})】", re.IGNORECASE
+)
 _LABELLED = re.compile(r"[a-z^【]", re.IGNORECASE)
 # Brackets hold an index after a short name or an identifier, and a list after an operator or a word such as "is".
 _CODE_BEFORE = re.compile(
@@ -23,7 +31,7 @@ def without_citations(text: str, fill: str = " ") -> str:
 
     Offsets stay, unless `fill` is empty. Indexing such as `a[1]` is kept, and so is a list that is the whole text.
     """
-    if "[" not in text and "【" not in text:
+    if not any(bracket in text for bracket in "[【(<"):
         return text
     says_more = _LETTER.search(_MARKS.sub("", text)) is not None
 

@@ -34,6 +34,8 @@ _LATER = re.compile(
 )
 _ENDS_A_NAME = re.compile(r"(?<=[a-z])(?<![^a-z]t)\d")
 """The t of 2024-03-15T14:30 is no name."""
+_HOURS = re.compile(r"\d:(?:0|[1-5]\d)-\d\d?:(?:0|[1-5]\d)\b")
+"""Opening hours such as 9:0-17:30, whose minutes a program did not pad."""
 _BC = r"b\.?c\.?e|b\.?c|v\. ?chr|a\. ?c|av\. j\.-c|до н\. ?э"
 _ERA = rf"(?:(?: года?| г\.)? ?(?:(?P<bc>{_BC})|a\.?d|c\.?e|n\. ?chr|d\. ?c|ap\. j\.-c|н\. ?э){WORD_END})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º|°)?"
@@ -66,7 +68,7 @@ def times(text: str) -> Iterator[tuple[int, int, tuple[Reading, ...]]]:
     """The start, end and readings of each time in lower-case text. A plain 6:30 may be morning or evening."""
     for clock in CLOCK.finditer(text):
         written, (hour, minute), end = clock["hour"] or "", clock_time(clock), clock.end()
-        is_ratio = len(clock["minute"] or "00") == 1
+        is_ratio = len(clock["minute"] or "00") == 1 and not _HOURS.search(text, max(0, clock.start() - 6), end + 6)
         if is_ratio or (written and integer(written) > 24) or _ENDS_A_NAME.match(text, clock.start()):
             continue
         hours = [hour]

@@ -17,7 +17,8 @@ _END = re.compile(
 )
 _ABBREVIATION = re.compile(
     r"""(?: \b(?:Mr|Mrs|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Sen|Rep|Gov|Lt|Col|Sgt|Capt|Rev|Ph\.D|vs|e\.g|i\.e|cf|approx|Fig
-                |et\ al|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z]|(?<![\w.'’/-])[cv])
+                |et\ al|[ap]\.m|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z]|(?<![\w.'’/-])[cv])
+          | \b(?<!I[ ])(?i:am|vom|zum|bis|den|dem|der|ab|im|seit)[ ]\d\d?  # a German ordinal
           | ^[ \t#*]{0,8}\d{1,3} )\Z""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -24,7 +24,8 @@ _UNITS = {
         1e6 square-kilometer km² km2 km^2 sq_km 平方千米; .09290304 square-foot ft² sq_ft; 4046.8564224 acre;
         2589988.110336 square-mile mi² sq_mi""",
     "duration": """1e-9 nanosecond ns; 1e-6 microsecond μs; .001 millisecond ms; 1 second s sec secs 秒 сек;
-        60 minute min mins 分 мин; 3600 hour h hr hrs std 个小时 個小時 个钟头 ч; 86400 day 日間;
+        60 minute min mins 分 мин; 3600 hour h hr hrs std 个小时 個小時 个钟头 ч;
+        86400 day 日間 business_day business_days working_day working_days calendar_days 个工作日 werktage werktagen;
         604800 week wk 星期 个星期; 2629800 month 个月 ヶ月 か月 カ月 ヵ月 달;
         31557600 year yr yrs 年間 岁 歳; 315576000 decade; 3155760000 - centuries""",
     "temperature": """1 celsius °c ℃ c celsius degrees_c ° degree degrees 度 도 grad grados degrés graus gradi градусов;

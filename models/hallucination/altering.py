@@ -3,9 +3,9 @@
 import re
 import zlib
 
-from guard.checks.hallucination.claims import find_claims
+from guard.checks.hallucination.claims import split
 
-EACH_KIND = 150
+EACH_KIND = 100
 _NUMBER = re.compile(r"(?<=[ $])\d{2,4}(?=[ %]|[,.](?!\d))")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{3,}\b(?! [A-Z])")
 _VERB = re.compile(r"\b(?:is|are|was|were|will|can|should)(?= (?!not|no|never|also))")
@@ -17,7 +17,7 @@ def altered(rows: list[dict]) -> list[dict]:
 
     Choices go by each sentence's hash, so a change in the list of sentences leaves the others' rows as they were.
     """
-    pool = [(row, claim.text) for row in rows if not row["hallucinated"] for claim in find_claims(row["answer"])]
+    pool = [(row, claim.text) for row in rows if not row["hallucinated"] for claim in split(row["answer"])]
     pool = [(row, text) for row, text in pool if len(text.split()) >= 8 and not text.endswith(":")]
     found = []
     for kind in ("faithful", "number", "name", "negation", "stranger"):
@@ -28,7 +28,7 @@ def altered(rows: list[dict]) -> list[dict]:
             if kind == "faithful" or new != text or host["context"] != row["context"]
         ]
         cases.sort(key=lambda case: _hash(case["kind"] + case["answer"]))
-        found += cases[: EACH_KIND * (4 if kind == "faithful" else 1)]
+        found += cases[: EACH_KIND * (2 if kind == "faithful" else 1)]
     return [case | {"hallucinated": case["kind"] != "faithful"} for case in found]
 
 

@@ -58,6 +58,8 @@ async def test_a_refusal_keeps_its_reason_and_is_not_sent_again(remote, upstream
 
 
 async def test_a_caller_cannot_make_the_tier_load_a_model_of_its_choice(remote):
+    with pytest.raises(Failed, match="needs"):
+        await remote.ground([("a context", "a claim")], "./a-grounder")
     with pytest.raises(GuardError, match="does not list classify:some/model"):
         await remote.warm(["nli", "classify:some/model"])
     with pytest.raises(Failed, match="does not list"):

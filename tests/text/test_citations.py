@@ -17,6 +17,11 @@ from guard.text.citations import without_citations
         "【3†source】",
         "【4:0†a.pdf】",
         "【2】",
+        "(Passage 2)",
+        "[ID:7]",
+        "[Data: Entities (5, 8); Reports (3)]",
+        "[0123456789abcdef01234567](CITE)",
+        "<sup>1, 2</sup>",
     ],
 )
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import re
 
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading
-from guard.checks.confidence.statements import Statement
 from guard.text.words import terms
 
 _LETTER = re.compile(
@@ -12,12 +11,6 @@ _LETTER = re.compile(
 )
 _SEVERAL = re.compile(r"\W*((?:[A-J](?:\W|and|or|和|或){0,6}){2,10})")
 _OPENS = re.compile(r"\W{0,6}(?i:option |choice |选项|选)?\W{0,3}([A-Ja-j])(?:\W*$|[)\]）.:：、,，*\"])")
-_YES_OR_NO = re.compile(
-    r"""\W{0,4}(?: (?P<yes>yes|true|correct|s[íì]|sim|oui|ja|да|はい|네|是的?|对的?|可以|能|会|有|正确)
-                 | no|false|incorrect|não|non|nein|нет|いいえ|아니[요오]|不[是对能会行]?的?|不可以|否|没有|错误? )
-        (?:[^\w\s'’-]|\s[-–—]|\s*$)""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def chosen(reading: Reading, question: Question) -> frozenset[str]:
@@ -39,9 +32,3 @@ def _picked(text: str, options: dict[str, frozenset[str]]) -> frozenset[str]:
     if letters and not (len(fullest) == 1 and options[fullest[0]] >= {letter.lower() for letter in letters}):
         return frozenset(letters[0])
     return frozenset(fullest if len(fullest) == 1 else ())
-
-
-def says_yes(statement: Statement) -> bool | None:
-    """None unless it opens with a yes or a no."""
-    opening = _YES_OR_NO.match(statement.text)
-    return opening and opening["yes"] is not None

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from guard.checks.confidence.choices import chosen, says_yes
+from guard.checks.confidence.choices import chosen
 from guard.checks.confidence.intents import Intent
 from guard.checks.confidence.matching import Match, matches, opening
 from guard.checks.confidence.question import Question
@@ -15,6 +15,7 @@ from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.statements import Statement, unmatched
 from guard.checks.confidence.weights import SIGNALS, Evidence
 from guard.core.protocols import Nli
+from guard.text.polarity import says_yes
 
 INLINE_CHARACTERS = 3000
 """More text than this is read off the event loop."""
@@ -114,17 +115,26 @@ def _share(part: int, whole: int) -> float:
 
 
 def _opposite(match: Match) -> bool:
-    ours, theirs = says_yes(match.claim), says_yes(match.partner)
+    ours, theirs = says_yes(match.claim.text), says_yes(match.partner.text)
     return None not in (ours, theirs) and ours != theirs
+
+
+def _restates(statement: Statement, question: Question) -> bool:
+    """Whether it is the question as a statement or a denial: the same terms in the same order."""
+    shared = [term for term in statement.sequence if term in question.terms]
+    if not shared or statement.values or len(statement.sequence) - len(shared) > statement.negated:
+        return False
+    asked = iter(Statement(question.text).sequence)
+    return all(term in asked for term in shared)
 
 
 def _exactly(match: Match, is_result: bool) -> bool | None:
     claim, partner = match.claim, match.partner
-    if says_yes(claim) is not None and len(claim.terms) <= 1 and not claim.values:
-        yes = says_yes(partner)
-        if yes is None and not partner.values and len(partner.terms - match.question.terms) <= partner.negated:
-            yes = not partner.negated  # it repeats the question as a statement
-        return None if yes is None else yes == says_yes(claim)
+    if says_yes(claim.text) is not None and len(claim.terms) <= 1 and not claim.values:
+        yes = says_yes(partner.text)
+        if yes is None and _restates(partner, match.question):
+            yes = not partner.negated
+        return None if yes is None else yes == says_yes(claim.text)
     if match.own_terms and not is_result:
         return None
     ours = match.own_values or claim.values

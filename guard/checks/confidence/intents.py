@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from guard.checks.confidence.choices import says_yes
 from guard.checks.confidence.question import Question, both_ends
 from guard.checks.confidence.reading import Reading
 from guard.checks.confidence.statements import Statement
-from guard.core.protocols import INTENT, Models
+from guard.core.protocols import INTENT, INTENT_LANGUAGES, Models
 from guard.text.language import language
+from guard.text.polarity import says_yes
 
 Kind = Literal["claim", "social", "unknown", "refusal"]
 
-_LANGUAGES = frozenset({"en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko"})
-"""Those that the model was fitted on. In any other, every sentence is a claim and every request is closed."""
 _CLAIM = {"claim": 1.0, "social": 0.0, "unknown": 0.0, "refusal": 0.0}
 _NO_CLAIM = 0.25
 """A reply goes unscored only where the model is this sure of each statement, since a missed claim costs more."""
@@ -75,13 +73,13 @@ class Intents:
         return read[request]["open"] if read else None
 
     async def _classify(self, texts: list[str]) -> dict[str, dict[str, float]]:
-        if not texts or self.models is None or language(" ".join(texts)[:2000]) not in _LANGUAGES:
+        if not texts or self.models is None or language(" ".join(texts)[:2000]) not in INTENT_LANGUAGES:
             return {}
         return dict(zip(texts, await self.models.classify(texts, INTENT), strict=True))
 
 
 def _has_value(statement: Statement) -> bool:
-    gives = bool(statement.values) or says_yes(statement) is not None
+    gives = bool(statement.values) or says_yes(statement.text) is not None
     return gives and not statement.text.endswith(("?", "？"))
 
 

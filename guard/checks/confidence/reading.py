@@ -10,8 +10,9 @@ from guard.text.markdown import segments
 
 _FINAL = re.compile(r"(?:final answer|最终答案)[*_ ]{0,3}[:：](?:[*_]{1,3}(?=\s|$))?", re.IGNORECASE)
 _NAMED = re.compile(
+    r"(?<!this )(?<!that )(?<!your )(?<!hope the )(?<!hope my )"  # "I hope this answer is helpful" names none
     r"\banswer(?: to (?:the|this|your) question)?(?: is\b(?! not)| would be\b| should be\b| ?[:=(])[: ]*"
-    r"|答案?(?:应该)?[是为:：][:：]?|\\boxed(?=\{)",
+    r"|(?<!这个)答案?(?:应该)?[是为:：][:：]?|\\boxed(?=\{)",
     re.IGNORECASE,
 )
 _CALCULATION = re.compile(r"=\W{0,4}\d")

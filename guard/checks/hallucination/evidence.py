@@ -1,165 +1,116 @@
-"""What the context has to say about each claim, as far as words alone can tell."""
+"""What the context has to say about each claim, as far as its words and values can tell."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import Literal
 
-from guard.checks.hallucination import figures
-from guard.checks.hallucination.fields import Fields
-from guard.checks.hallucination.hours import Hours
+from guard.checks.hallucination.conversation import Conversation
+from guard.checks.hallucination.fields import FLAGS, Fields
+from guard.checks.hallucination.figures import Figure, Sources, among, figures, respelled
 from guard.checks.hallucination.index import Index
-from guard.checks.hallucination.opposites import opposed
-from guard.checks.hallucination.swaps import swaps
-from guard.checks.hallucination.words import (
-    NEGATORS,
-    han_share,
-    is_figure,
-    is_number,
-    is_time,
-    keys,
-    names,
-    size,
-    words,
-)
+from guard.checks.hallucination.words import NEGATORS, is_figure, keys, names, size, words
+from guard.text.polarity import after_yes_or_no, as_statement, says_yes
+from guard.text.values import Value, values
 
 _MOST_PASSAGES = 3
 _MOST_SHORT_PASSAGES = 6
 _PREMISE_WORDS = 48
-_INSTEAD = re.compile(r" ?(?:(?:and )?not|rather than|instead of) |而[不非]|并非|不是")
-_DENIAL_BREAK = re.compile(r"(?<=[,;] )(?!\d{4}\b)|(?<=[，；])|(?= (?:but|and not|rather than|instead of) |而)")
+_SHORT_ANSWER = 3
+"""A reply of no more words than this means nothing without the question."""
+_BARE_YES_BYTES = 24
+_MOST_OTHER_VALUES = 200
+_SMALL_COUNT = 10
 
-Pair = tuple[str, str]
+Form = Literal["statement", "short", "yes", "no"]
+"""A `yes` or a `no` is judged as what the question asks about, and a `short` answer after the question."""
 
 
 @dataclass(frozen=True)
 class Evidence:
     features: dict[str, float]
     novel: list[str]
-    """The claim's words that are nowhere in the context or the question."""
+    """The claim's words that are nowhere in the context or the conversation."""
     novel_names: list[str]
+    figures: list[Figure]
     places: list[int]
-    passage: str
-    """The piece of context that bears on the claim the most."""
-    pairs: dict[str, Pair]
-    """For NLI: the `whole` claim after its passages, and up to two places where it swaps their words.
-
-    Empty where NLI can add nothing: for a copy of the context, or a sum.
-    """
+    """The passages that it was held against. The first decides."""
+    form: Form
+    premise: str
+    hypothesis: str
+    surroundings: str
+    """A longer stretch of the passages that bear on it, for a reader that is stronger than NLI."""
 
 
 class Reader:
-    """Gathers evidence from one context. `asked` is what the user said, which is known but proves nothing."""
+    """Gathers evidence from one context."""
 
-    def __init__(self, documents: Sequence[str], asked: str) -> None:
+    def __init__(self, documents: Sequence[str], conversation: Conversation) -> None:
         self.index = Index(documents)
         self._fields = Fields(self.index)
-        self._hours = Hours(self.index)
-        self._asked_words = words(asked)
-        self._asked = keys(self._asked_words)
+        self._question = conversation.question
+        self._asserted = as_statement(conversation.question) or ""
+        self._told = Index([conversation.statements]) if conversation.statements else None
+        self._mentioned = keys(words(conversation.mentioned))
+        self._mentioned_values = values(conversation.mentioned)[-_MOST_OTHER_VALUES:]
 
-    def read(self, claim: str, before: str = "", places: list[int] | None = None) -> Evidence:
-        """`before` is the previous claim. `places` are the passages to use, where words cannot find them."""
+    def form(self, claim: str, is_first: bool) -> Form:
+        if not is_first or not self._question:
+            return "statement"
+        yes = says_yes(claim) if self._asserted else None
+        adds = set(words(after_yes_or_no(claim))) - set(words(self._question)) - NEGATORS
+        is_bare = not adds or (not claim.isascii() and size(list(adds)) <= 1)
+        if yes is not None and is_bare and len(claim.encode()) <= _BARE_YES_BYTES:
+            return "yes" if yes else "no"
+        return "short" if size(words(claim)) <= _SHORT_ANSWER and len(claim.split()) <= _SHORT_ANSWER else "statement"
+
+    def query(self, claim: str, form: Form) -> str:
+        return claim if form == "statement" else f"{self._question} {claim}" if form == "short" else self._question
+
+    def read(self, claim: str, form: Form, before: Sequence[str] = (), places: list[int] | None = None) -> Evidence:
+        """`before` are the earlier claims. `places` are the passages to use, where words cannot find them."""
         index = self.index
-        said, earlier = words(claim), words(before)
-        given = places is not None
-        found, known = index.search(keys(said), self._asked, _MOST_SHORT_PASSAGES, keys(earlier))
-        places = places or self._fitting(found)
-        source = index.words_at(places)
-        near, best = set(source), set(index.words_at(places[:1]))
-
-        loose = [word for word in said if is_figure(word) and word not in near]
-        stated = [word for word in (*self._asked_words[-50:], *earlier) if is_number(word)][-3:]
-        derived: set[str] = set()
-        if loose:
-            # A total shares no word with its items, so a short context is searched whole.
-            operands = index.words_at(list(range(len(index.passages)))) if index.size <= _PREMISE_WORDS else source
-            derived = figures.restated(claim, said, source) | figures.computed(claim, said, operands, stated)
-            derived &= set(loose)
-        plain = [word for word in said if not is_figure(word) and word not in NEGATORS]
-        unknown = set(said) - known - near - self._asked
-        novel = [word for word in dict.fromkeys(plain) if word in unknown]
-        wrong = {word for word in loose if word not in derived and (word != "1" or "1" in claim)}
-        counts = {word for word in wrong if len(word) == 1 and word not in claim}
-        rivals = {_kind(word) for word in best if is_figure(word) and word not in said}
-        named = names(claim)
-        flags, flag_at = self._fields.flags(claim, places[0])
-        hours = self._hours.agree(claim)
-        unseen = [pair for pair in pairwise(said) if pair not in index.pairs]
-        negation = self._negation_differs(said, places[0])
-        length = size(plain)
-        changed = _changed(said, index.words_at(places[:1]), source, derived)
-        first = index.passages[places[0]]
-        copied = len(said) > 2 and f" {' '.join(said)} " in f" {' '.join(first.words)} " and not negation
-        copied = copied and not (given or first.fields or "?" in first.text or "？" in first.text)
-        if changed and not given:
-            places = places[:1]
-        elif novel and not any(map(is_figure, said)) and index.size <= _PREMISE_WORDS:
-            places = list(range(len(index.passages)))
-        premise = index.quote(places)
-        features = {
-            "size": math.log1p(length),
-            "shared": size([word for word in plain if word in near]) / max(length, 0.5),
-            "novel_share": size([word for word in plain if word in unknown]) / (length + 1),
-            "novel_run": math.log1p(
-                max((size(list(r)) for k, r in groupby(plain, unknown.__contains__) if k), default=0)
-            ),
-            "unseen_pairs": len(unseen) / (len(said) + 1),
-            "outside_best": size([word for word in plain if word not in best]) / (length + 1),
-            "outside_premise": size([word for word in plain if word not in near]) / (length + 1),
-            "scattered": math.log1p(size([word for word in plain if word not in near and word not in unknown])),
-            "stray_names": math.log1p(len(named - near - unknown - self._asked)),
-            "novel_figures": math.log1p(len((wrong - counts) & unknown)),
-            "novel_counts": math.log1p(len(counts - known)),
-            "changed_figure": float(changed),
-            "derived": float(bool(derived and not wrong)),
-            "copied": float(copied),
-            "passages": math.log(len(places)),
-            "left_out": 1 - len(best.intersection(said)) / (len(best) + 1),
-            "stray_figures": math.log1p(len(wrong - unknown)),
-            "rival_figure": float(
-                any(_kind(w) in rivals for w in said if is_figure(w) and w not in best and w not in derived)
-            ),
-            "negation": float(negation),
-            "negator_added": float(not first.fields and not NEGATORS.isdisjoint(said) and NEGATORS.isdisjoint(near)),
-            "swapped": float(self._swapped(said, places)),
-            "chinese": float(han_share(said) > 0.3),
-            "record": float(bool(first.fields)),
-            "hours_conflict": float(hours is False),
-            "hours_agree": float(hours is True),
-            "opposite": float(opposed(said, source)),
-            **{kind: math.log1p(flags[kind]) for kind in ("flag_null", "flag_conflict", "flag_doubt", "flag_agrees")},
-        }
-        deciding = flag_at if hours is None else self._hours.place
-        passage = premise if deciding is None else index.quote([deciding])
-        pairs = {}
-        if given or not (copied or features["derived"]):
-            prose = [] if given else [place for place in found[:2] if not index.passages[place].fields]
-            changes = [pair for place in prose for pair in swaps(claim, index.passages[place].text, index.pairs)]
-            whole = premise, figures.respelled(claim, premise)
-            pairs = dict(zip(("whole", "swap", "swap2"), (whole, *changes), strict=False))
-        return Evidence(features, novel, sorted(named & unknown), places, passage, pairs)
-
-    def without_denials(self, claim: str) -> str:
-        """The claim without clauses that reject the user's mistake, as "not 1975" does if the context has 1932."""
-        said = set(words(claim))
-        if (NEGATORS.isdisjoint(said) and not _INSTEAD.search(claim)) or said.isdisjoint(self._asked):
-            return claim
-        source = self.index.quote(self.index.search(keys(words(claim)), self._asked).places)
-        theirs = set(words(source))
-        kinds = {_kind(word) for word in theirs if is_figure(word)}
-        kept = []
-        for clause in _DENIAL_BREAK.split(claim):
-            own = words(clause)
-            mistaken = (set(own) & self._asked) - theirs - NEGATORS
-            replaced = any(is_figure(word) and _kind(word) in kinds for word in mistaken)
-            replaced |= bool(mistaken & names(clause) and names(source) - self._asked)
-            fresh = any(is_figure(word) and word not in self._asked for word in own)
-            denies = (replaced and not NEGATORS.isdisjoint(own)) or (mistaken and _INSTEAD.match(clause))
-            if fresh or not denies:
-                kept.append(clause)
-        return "".join(kept).strip(" ,;，；")
+        if form in ("yes", "no"):
+            claim = self._asserted
+        wanted = words(self._question if form == "short" else claim)
+        found = index.search(
+            keys(wanted + words(claim)), self._mentioned, _MOST_SHORT_PASSAGES, keys(words(" ".join(before[-1:])))
+        )
+        if across := places is not None:
+            chosen = places or []
+        else:
+            chosen = self._without_other_rows(self._fitting(found.places), claim)
+        quoted = index.quote(chosen)
+        others = [value for at in found.relevant for value in index.passages[at].values][:_MOST_OTHER_VALUES]
+        told = self._mentioned_values if form not in ("yes", "no") else []
+        held = figures(claim, Sources(quoted, others, found.known, told, values(" ".join(before))))
+        said = words(_without(claim, [figure.value for figure in held]))
+        features = self._of_figures(held, chosen[0], negated=not NEGATORS.isdisjoint(said))
+        unknown = set(said) - found.known - set(index.words_at(chosen)) - self._mentioned
+        novel = [word for word in dict.fromkeys(said) if word in unknown and word.isalpha() and word not in NEGATORS]
+        if not across and form != "no":
+            features |= self._of_words(claim, said, chosen, unknown)
+            if features.get("corrects_user"):
+                features |= {"negation": 0.0, "negator_added": 0.0}
+        elif form == "no":
+            features = {}
+        if novel and not held and not across and index.size <= _PREMISE_WORDS:
+            chosen = [*chosen, *(at for at in range(len(index.passages)) if at not in chosen)]
+            quoted = index.quote(chosen)
+        flags, flagged_at = self._fields.flags(claim, chosen[0]) if form != "no" else (Counter[str](), None)
+        features |= {kind: math.log1p(flags[kind]) for kind in FLAGS}
+        if flagged_at is not None:
+            chosen = [flagged_at, *(at for at in chosen if at != flagged_at)]
+        own = "" if features.get("rival_figure") else self._users_statement(claim, chosen)
+        features |= {"users_statement": float(bool(own)), "across": float(across), form: 1.0}
+        hypothesis = self.query(respelled(claim, held, quoted), "short" if form == "short" else "statement")
+        unnamed = sorted(names(claim) & unknown)
+        if across:
+            novel, unnamed = [], []
+        premise, surroundings = (f"{index.quote(at)} {own}".strip() for at in (chosen, {*chosen, *found.relevant[:8]}))
+        return Evidence(features, novel, unnamed, held, chosen, form, premise, hypothesis, surroundings)
 
     def _fitting(self, found: list[int]) -> list[int]:
         """As many of the passages as make a short premise. NLI costs by the word, and reads long premises worse."""
@@ -172,48 +123,107 @@ class Reader:
                 room -= length
         return places
 
-    def _negation_differs(self, said: list[str], place: int) -> bool:
-        """Whether a word that both have is negated in only one of the claim and its best passage."""
-        passage = self.index.passages[place]
-        shared = set(said) & set(passage.words)
-        ours, theirs = _negated(said), _negated(passage.words)
-        return not passage.fields and bool(ours & shared) != bool(theirs & shared)
+    def _without_other_rows(self, places: list[int], claim: str) -> list[int]:
+        """A value belongs to its row. Where the best passage has another, one that adds only the value is left out."""
+        ours, best = values(claim), self.index.passages[places[0]]
+        if not any(_rivals(value, best.values, ours) for value in ours):
+            return places
+        missing = set(words(_without(claim, ours))) - set(self.index.words_at(places[:1]))
+        return [places[0], *(at for at in places[1:] if not missing.isdisjoint(self.index.words_at([at])))]
 
-    def _swapped(self, said: list[str], places: list[int]) -> bool:
-        """Whether a passage has the same words on both sides of a different one."""
-        gaps: dict[Pair, set[str]] = {}
-        for place in places:
-            theirs = ["^", *self.index.passages[place].words, "$"]
-            for left, middle, right in zip(theirs, theirs[1:], theirs[2:], strict=False):
-                gaps.setdefault((left, right), set()).add(middle)
-        ours = ["^", *said, "$"]
-        triples = zip(ours, ours[1:], ours[2:], strict=False)
-        return any(middle not in gaps.get((left, right), {middle}) for left, middle, right in triples)
+    def _users_statement(self, claim: str, places: list[int]) -> str:
+        """The user's sentence that supplies what the passages lack."""
+        if self._told is None:
+            return ""
+        missing = keys(words(claim)) - keys(self.index.words_at(places))
+        statement = self._told.passages[self._told.search(missing, set()).places[0]]
+        supplied = missing & keys(statement.words)
+        return statement.text if len(supplied) > 1 or any(map(is_figure, supplied)) else ""
+
+    def _of_figures(self, held: list[Figure], best: int, negated: bool) -> dict[str, float]:
+        ours, theirs = [figure.value for figure in held], self.index.passages[best].values
+        counts = Counter[str]()
+        for figure in held:
+            value, standing = figure.value, figure.standing
+            is_count = value.kind == "number" and value.high <= _SMALL_COUNT and value.high.denominator == 1
+            counts[f"{standing}_{'count' if is_count and standing in ('novel', 'elsewhere') else 'figure'}"] += 1
+            counts["misplaced_figure"] += figure.misplaced
+            rivalled = standing != "rounded" and _rivals(value, theirs, ours)
+            if standing == "derived":
+                counts["rival_derived"] += rivalled
+            elif negated and standing == "told":
+                counts["corrects_user"] += rivalled  # as in "it did not open in 1975"
+            elif rivalled:
+                counts["rival_figure"] = 1
+                counts["changed_figure" if standing in ("novel", "mismatched") else "moved_figure"] = (
+                    standing != "quoted"
+                )
+        features = {name: math.log1p(count) for name, count in counts.items()}
+        return features | {"luck": max((figure.luck for figure in held), default=0.0)}
+
+    def _of_words(self, claim: str, said: list[str], places: list[int], unknown: set[str]) -> dict[str, float]:
+        index, first = self.index, self.index.passages[places[0]]
+        near, best = set(index.words_at(places)), set(index.words_at(places[:1]))
+        plain = [word for word in said if not is_figure(word) and word not in NEGATORS]
+        codes = {word for word in said if is_figure(word)} - near - self._mentioned
+        whole, length = words(claim), size(plain)
+        negation = not first.fields and _negation_differs(said, first.words)
+        copied = len(whole) > 2 and f" {' '.join(whole)} " in f" {' '.join(first.words)} " and not negation
+
+        def share(outside: set[str]) -> float:
+            return size([word for word in plain if word not in outside]) / (length + 1)
+
+        runs = (size(list(run)) for is_novel, run in groupby(plain, unknown.__contains__) if is_novel)
+        return {
+            "size": math.log1p(length),
+            "shared": size([word for word in plain if word in near]) / length if length else 1.0,
+            "novel_share": share(set(plain) - unknown),
+            "novel_run": math.log1p(max(runs, default=0)),
+            "unseen_pairs": sum(pair not in index.pairs for pair in pairwise(said)) / (len(said) + 1),
+            "outside_best": share(best),
+            "outside_premise": share(near),
+            "scattered": math.log1p(size([word for word in plain if word not in near and word not in unknown])),
+            "stray_names": math.log1p(len(names(claim) & set(plain) - near - unknown - self._mentioned)),
+            "novel_codes": math.log1p(len(codes & unknown)),
+            "stray_codes": math.log1p(len(codes - unknown)),
+            "copied": float(copied and not (first.fields or "?" in first.text or "？" in first.text)),
+            "passages": math.log(len(places)),
+            "left_out": 1 - len(best.intersection(whole)) / (len(best) + 1),
+            "negation": float(negation),
+            "negator_added": float(not first.fields and not NEGATORS.isdisjoint(said) and NEGATORS.isdisjoint(near)),
+            "swapped": float(_swapped(said, [index.passages[place].words for place in places])),
+            "record": float(bool(first.fields)),
+        }
 
 
-def _kind(figure: str) -> str:
-    if not is_number(figure):
-        return "time" if is_time(figure) else figure[0]
-    return "year" if len(figure) == 4 and "1000" < figure < "2200" else "number"
+def _without(text: str, found: Sequence[Value]) -> str:
+    edges = [0, *(edge for value in found for edge in (value.start, value.end)), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
-def _changed(said: list[str], best: list[str], source: list[str], derived: set[str]) -> bool:
-    """Whether the best passage has another figure in the place of one of the claim's, and no passage has that one."""
-    theirs = {slot for slot, figure in _slots(best) if figure not in said}
-    either_way = {*_slots(source), *_slots(source[::-1])}
-    confirmed = either_way if len({word for word in said if not is_figure(word)} - set(best)) > 1 else set()
-    settled = {figure for slot, figure in _slots(said) if (slot, figure) in confirmed} | derived | set(best)
-    return any(slot in theirs and figure not in settled for slot, figure in _slots(said))
+def _rivals(value: Value, theirs: Sequence[Value], ours: Sequence[Value]) -> bool:
+    """Whether a passage lacks the value, and has one of its kind that the claim lacks."""
+    rivals = (other for other in theirs if other.kind == value.kind or (other.kind == "number" and value.units))
+    return not among(value, theirs) and any(not among(other, ours) for other in rivals)
 
 
-def _slots(sequence: list[str]) -> Iterator[tuple[Pair, str]]:
-    """Each figure, once with the word before it and once with the word after."""
-    for left, right in pairwise(sequence):
-        if is_figure(left):
-            yield (_kind(left).upper(), right), left
-        if is_figure(right):
-            yield (left, _kind(right).upper()), right
+def _negation_differs(ours: list[str], theirs: list[str]) -> bool:
+    """Whether a word that both have is negated in only one."""
+
+    def negated(said: list[str]) -> set[str]:
+        return {word for at, negator in enumerate(said) if negator in NEGATORS for word in said[at + 1 : at + 3]}
+
+    shared = set(ours) & set(theirs)
+    return bool(negated(ours) & shared) != bool(negated(theirs) & shared)
 
 
-def _negated(sequence: list[str]) -> set[str]:
-    return {word for at, negator in enumerate(sequence) if negator in NEGATORS for word in sequence[at + 1 : at + 3]}
+def _swapped(said: list[str], passages: list[list[str]]) -> bool:
+    """Whether a passage has the same words on both sides of a different one."""
+    gaps: dict[tuple[str, str], set[str]] = {}
+    for passage in passages:
+        theirs = ["^", *(word for word in passage if not is_figure(word)), "$"]
+        for left, middle, right in zip(theirs, theirs[1:], theirs[2:], strict=False):
+            gaps.setdefault((left, right), set()).add(middle)
+    ours = ["^", *(word for word in said if not is_figure(word)), "$"]
+    triples = zip(ours, ours[1:], ours[2:], strict=False)
+    return any(middle not in gaps.get((left, right), {middle}) for left, middle, right in triples)

@@ -1,63 +1,75 @@
 """From an answer and its context to the measurements that each claim is scored on."""
 
 import asyncio
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Literal
 
 import numpy as np
 
 from guard.checks.hallucination.claims import Claim, find_claims
+from guard.checks.hallucination.conversation import Conversation
 from guard.checks.hallucination.evidence import Evidence, Reader
+from guard.checks.hallucination.figures import SURELY_DERIVED
 from guard.checks.hallucination.index import LANGUAGE_SAMPLE, Index, Passage
 from guard.checks.hallucination.words import han_share, words
-from guard.core.errors import Failed
-from guard.core.protocols import Models, Nli
+from guard.core.case import Case
+from guard.core.protocols import Grounding, Models, Nli
 from guard.text.language import language
+from guard.text.polarity import after_yes_or_no
 
 _MOST_EMBEDDED = 4000
-_MOST_CLAIMS = 2000
-_COMPARABLE = ("en", "zh")
+_STEMMED = ("en", "zh")
+"""The languages whose filler words and endings are known, so that words compare well."""
+_EARLIER_CLAIMS = 4
+_UNRELATED = 0.2
 _POOR_MATCH = 0.4
 _NEARLY_AS_CLOSE = 0.15
-
-Head = Literal["words", "both", "meaning"]
-"""What a claim is scored on: its words alone, NLI as well, or NLI and figures where words cannot be compared."""
 
 
 @dataclass
 class Examined:
     claim: Claim
     evidence: Evidence
-    comparable: bool = True
-    """Whether it is in the context's language, and that is English or Chinese."""
-    nli: dict[str, Nli] = field(default_factory=dict)
+    language: str
+    passage: str = ""
+    """The piece of context that decides it."""
+    document: int = 0
+    nli: Nli | None = None
 
     @property
-    def head(self) -> Head:
-        return "words" if not self.nli else "both" if self.comparable else "meaning"
+    def across(self) -> bool:
+        """Whether its passages are in another language, so that words cannot be compared."""
+        return bool(self.evidence.features["across"])
+
+    @property
+    def mismatched(self) -> bool:
+        """Whether a value is plainly not the context's, whatever any model says."""
+        return self.evidence.form != "no" and any(one.standing == "mismatched" for one in self.evidence.figures)
+
+    @property
+    def nli_can_tell(self) -> bool:
+        """It adds nothing on a copy, cannot do sums, and takes the denial of a wrong value for a contradiction."""
+        features = self.evidence.features
+        worked_out = features.get("derived_figure") and features.get("luck", 0) < SURELY_DERIVED
+        denies_mistake = features.get("corrects_user") and features.get("shared") == 1
+        settled = features.get("copied") or ((worked_out or denies_mistake) and not features.get("novel_figure"))
+        return self.language not in _STEMMED or not settled or self.evidence.form != "statement"
+
+    @property
+    def as_grounding(self) -> Grounding:
+        """A grounder says only whether a claim holds, so a no is put to it as a denial."""
+        denial = "It is not true that " * (self.evidence.form == "no")
+        return Grounding(self.evidence.surroundings, denial + self.evidence.hypothesis)
 
     @property
     def contradicted(self) -> bool:
         """Whether the context says otherwise. NLI also says so of passages on another subject, which do not count."""
         features = self.evidence.features
-        related = not self.comparable or features["shared"] >= 0.25 or features["rival_figure"]
-        denied = related and any(result.contradiction > 0.5 for result in self.nli.values())
-        denied = denied and not features["flag_null"]
-        return bool(denied or features["flag_conflict"] or features["hours_conflict"])
-
-    @property
-    def features(self) -> dict[str, float]:
-        features = {**self.evidence.features, "lead_in": float(self.claim.lead_in)}
-        for kind in ("whole", "swap"):
-            results = [result for name, result in self.nli.items() if name.startswith(kind)]
-            features[f"{kind}_read"] = float(bool(results))
-            features[f"{kind}_doubt"] = max((_odds(1 - result.entailment) for result in results), default=0.0)
-            features[f"{kind}_contradiction"] = max((_odds(result.contradiction) for result in results), default=0.0)
-            features[f"{kind}_denial"] = max((result.contradiction for result in results), default=0.0)
-        return features
+        related = features.get("shared", 1) >= 0.25 or features.get("rival_figure")
+        denied = related and self.nli and self.nli.contradiction > 0.5 and not features["flag_null"]
+        changed = features.get("changed_figure") and features.get("shared", 0) >= 0.5
+        return bool(denied or changed or self.mismatched or features["flag_conflict"])
 
 
 @dataclass(frozen=True)
@@ -67,63 +79,72 @@ class Reading:
     """False if a context in another language was too long to search to its end."""
 
 
-def _odds(probability: float) -> float:
-    """Log-odds, scaled to run from 0 to 1."""
-    bounded = min(max(probability, 0.001), 0.999)
-    return 0.5 + math.log(bounded / (1 - bounded)) / (2 * math.log(999))
-
-
-async def read(answer: str, question: str, asked: str, documents: Sequence[str], models: Models) -> Reading:
+async def read(case: Case, documents: list[str], models: Models) -> Reading:
     """Find the claims and their passages: by words, or by embeddings where the languages differ."""
-    reader, claims, foreign = await asyncio.to_thread(_by_words, answer, question, asked, documents)
-    if not foreign:
-        return Reading(claims, complete=True)
+    if not (found := await find_claims(case.answer, models)):
+        return Reading([], complete=True)
+    reader = await asyncio.to_thread(lambda: Reader(documents, Conversation.of(case, documents)))
+    claims, foreign = await asyncio.to_thread(_by_words, found, reader, case)
+    complete = await _by_meaning(claims, foreign, reader, models) if foreign else True
+    for claim in claims:
+        best = claim.evidence.places[0]
+        claim.passage, claim.document = reader.index.quote([best]), reader.index.documents[best]
+    return Reading(claims, complete)
+
+
+def _by_words(found: list[Claim], reader: Reader, case: Case) -> tuple[list[Examined], dict[int, frozenset[int]]]:
+    """Also, for each claim that may rest on passages in another language, where those passages are."""
+    spoken = language(case.answer[:LANGUAGE_SAMPLE])
+    elsewhere = cache(partial(_not_in, reader.index))
+    claims, foreign = [], {}
+    found = [*_opening(found[0], reader), *found]
+    for at, claim in enumerate(found):
+        form = reader.form(claim.text, is_first=claim.start == found[0].start)
+        query = reader.query(claim.text, form)
+        if (own := language(query)) in _STEMMED:  # which is also what a few words of any language pass for
+            own = spoken if spoken not in _STEMMED else "zh" if han_share(words(query)) > 0.3 else "en"
+        evidence = reader.read(claim.text, form, _before(found, at))
+        others = elsewhere(own)
+        if others and (evidence.places[0] in others or evidence.features.get("outside_premise", 0) > _POOR_MATCH):
+            foreign[at] = others
+        claims.append(Examined(claim, evidence, own))
+    return claims, foreign
+
+
+def _opening(first: Claim, reader: Reader) -> list[Claim]:
+    """The yes of "Yes, that's fine" is a claim of its own, where the rest is too short to repeat what it affirms."""
+    word = first.text.removesuffix(after_yes_or_no(first.text))
+    is_own = word and reader.form(first.text, is_first=True) == "short" and reader.form(word, is_first=True) != "short"
+    return [first._replace(text=word, end=first.start + len(word))] if is_own else []
+
+
+def _before(claims: list[Claim], at: int) -> list[str]:
+    return [claim.text for claim in claims[max(0, at - _EARLIER_CLAIMS) : at]]
+
+
+async def _by_meaning(
+    claims: list[Examined], foreign: dict[int, frozenset[int]], reader: Reader, models: Models
+) -> bool:
+    """Read again each claim whose closest passage is in another language. False if there were too many to search."""
     abroad = sorted(frozenset().union(*set(foreign.values())))
     places = sorted({*abroad[:_MOST_EMBEDDED], *(place for at in foreign for place in claims[at].evidence.places)})
     closeness = np.ones((len(foreign), 1), np.float32)
     if len(places) > 1:
         texts = await asyncio.to_thread(lambda: [reader.index.quote([place]) for place in places])
-        vectors = await models.embed([*(claims[at].claim.text for at in foreign), *texts])
+        queries = [reader.query(claims[at].claim.text, claims[at].evidence.form) for at in foreign]
+        vectors = await models.embed([*queries, *texts])
         closeness = await asyncio.to_thread(np.inner, vectors[: len(foreign)], vectors[len(foreign) :])
 
-    def by_meaning() -> None:
+    def reread() -> None:
+        found = [claim.claim for claim in claims]
         for at, row in zip(foreign, closeness, strict=True):
             best = [places[i] for i in np.argsort(-row)[:3] if row[i] > row.max() - _NEARLY_AS_CLOSE]
             if best[0] in foreign[at]:
-                claim = claims[at].claim
-                claims[at] = Examined(claim, reader.read(claim.text, places=best), comparable=False)
+                evidence = reader.read(found[at].text, claims[at].evidence.form, _before(found, at), best)
+                claims[at] = replace(claims[at], evidence=evidence)
 
-    await asyncio.to_thread(by_meaning)
-    return Reading(claims, complete=len(abroad) <= _MOST_EMBEDDED)
-
-
-def _by_words(
-    answer: str, question: str, asked: str, documents: Sequence[str]
-) -> tuple[Reader, list[Examined], dict[int, frozenset[int]]]:
-    """Also, for each claim that may rest on passages in another language, where those passages are."""
-    found = find_claims(answer, question)
-    if len(found) > _MOST_CLAIMS:
-        raise Failed(f"The answer makes more than {_MOST_CLAIMS:,} claims.")
-    reader = Reader(documents, asked)
-    spoken = language(answer[:LANGUAGE_SAMPLE])
-    elsewhere = cache(partial(_not_in, reader.index))
-
-    claims: list[Examined] = []
-    foreign = {}
-    for claim in found:
-        claim = claim._replace(text=reader.without_denials(claim.text))
-        if not (said := words(claim.text)):
-            continue
-        if (own := language(claim.text)) in _COMPARABLE:  # which is also what a few words of any language pass for
-            own = spoken if spoken not in _COMPARABLE else "zh" if han_share(said) > 0.3 else "en"
-        evidence = reader.read(claim.text, claims[-1].claim.text if claims else "")
-        if own not in _COMPARABLE:
-            evidence = reader.read(claim.text, places=evidence.places)
-        others = elsewhere(own)
-        if others and (evidence.places[0] in others or evidence.features["outside_premise"] > _POOR_MATCH):
-            foreign[len(claims)] = others
-        claims.append(Examined(claim, evidence, own in _COMPARABLE))
-    return reader, claims, foreign
+    await asyncio.to_thread(reread)
+    return len(abroad) <= _MOST_EMBEDDED
 
 
 def _not_in(index: Index, spoken: str) -> frozenset[int]:
@@ -135,15 +156,20 @@ def _not_in(index: Index, spoken: str) -> frozenset[int]:
         if spoken == "zh":
             return han_share(passage.words) < 0.5
         if spoken == "en":
-            return han_share(passage.words) > 0.3 or passage.language not in _COMPARABLE
+            return han_share(passage.words) > 0.3 or passage.language not in _STEMMED
         return passage.language != spoken
 
     return frozenset(place for place, passage in enumerate(index.passages) if differs(passage))
 
 
+def unrelated(claims: Sequence[Examined]) -> bool:
+    return all(claim.evidence.features.get("shared", 1) < _UNRELATED for claim in claims)
+
+
 async def infer(claims: Sequence[Examined], models: Models) -> None:
-    """Add NLI's view of each claim that it can tell anything about."""
-    pairs = list(dict.fromkeys(pair for claim in claims for pair in claim.evidence.pairs.values()))
+    """Add NLI's view of each claim. A no is borne out where the context contradicts the question."""
+    pairs = list(dict.fromkeys((claim.evidence.premise, claim.evidence.hypothesis) for claim in claims))
     results = dict(zip(pairs, await models.nli(pairs), strict=True)) if pairs else {}
     for claim in claims:
-        claim.nli = {name: results[pair] for name, pair in claim.evidence.pairs.items()}
+        nli = results[claim.evidence.premise, claim.evidence.hypothesis]
+        claim.nli = Nli(*nli[::-1]) if claim.evidence.form == "no" else nli

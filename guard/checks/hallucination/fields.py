@@ -6,6 +6,8 @@ from collections import Counter
 from guard.checks.hallucination.index import Index
 from guard.checks.hallucination.words import NEGATORS, words
 
+FLAGS = ("flag_null", "flag_conflict", "flag_doubt", "flag_agrees")
+
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False, "是": True, "否": False}
 _SEGMENT = re.compile(
     r"""\b(?: but | while | although | though | however | yet | with | and[ ](?=it|they|the|is|has|does|offers) )\b

@@ -1,134 +1,162 @@
-"""Whether a number that the context does not hold still follows from those that it does."""
+"""A claim's numbers, amounts, dates and times, each held against the context's."""
 
-import math
 import re
-from collections.abc import Iterator
-from functools import cache
-from itertools import combinations, permutations
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from guard.checks.hallucination.words import is_number, is_time, words
-from guard.text.units import Unit, unit_names
+from guard.checks.hallucination.arithmetic import coincidence, working
+from guard.checks.hallucination.words import words
+from guard.text.units import unit_names
+from guard.text.values import Value, values
 
-_DEGREES = re.compile(r"°|℃|℉|degree|celsius|fahrenheit|度", re.IGNORECASE)
-_ROUGHLY = re.compile(
-    r"\b(?:about|around|approx|rough|near|almost|over|under|than|close)|~|约|近|左右|[多余]|超过", re.I
-)
-_ARITHMETIC = re.compile(
-    r"""\b(?: total | sum | (?:al)?together | combined | comes?[ ]to | adds?[ ]up | in[ ]all | both | more
-        | less | fewer | \w+er[ ]than | difference | left | remain | sav(?:e|ing) | average | later | earlier
-        | ago | after | by[ ]\W?\d | (?:up|down)[ ]\W?\d | each | would | discount )
-      | [=+×] | [共合总多少剩差省均贵] | 便宜 | 增[加长] | 下降""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_WRITTEN = re.compile(
-    r"(?<![\d.,:])\d{1,12}(?:[.,:]\d{1,3}){0,4}(?!\d)(?: ?(?:thousand|[mb]illion|[ap]\.m\.|[ap]m\b|[万亿]))?",
-    re.IGNORECASE,
-)
-_MOST_OPERANDS = 10
+Standing = Literal["quoted", "told", "derived", "rounded", "elsewhere", "other_sign", "mismatched", "novel"]
+"""A value is `quoted` from its passages, `told` by the user or found `elsewhere` in the context. A `mismatched` one
+is the wrong result of shown working, stands in the place of a passage's value among the same words, or has that
+value's digits with another sign, unit, currency, scale or half of the day."""
 
-
-def restated(claim: str, said: list[str], source: list[str]) -> set[str]:
-    """The figures of a claim that are one of the source's, rounded, in other units or on the other clock."""
-    given = list(dict.fromkeys(_amounts(source)))
-    rough, degrees = bool(_ROUGHLY.search(claim)), bool(_DEGREES.search(claim))
-    found = {word for word in said if is_time(word) and _same_time(word, source)}
-    for word, unit in _amounts(said):
-        for other, other_unit in given:
-            value = float(other)
-            exact = [-value, value * 100 if abs(value) < 1 else value, value / 100 if "cent" in source else value]
-            roundable = "." in other or (value >= 10_000 and word.endswith("00")) or (rough and not _is_year(other))
-            if roundable and _rounds_to(value, word, rough):
-                found.add(word)
-            converted = [value * 1.8 + 32, (value - 32) / 1.8] if degrees else []
-            if unit and other_unit and unit != other_unit and unit.kind == other_unit.kind:
-                converted.append(value * float(other_unit.size / unit.size))
-            if float(word) in exact or any(_rounds_to(x, word, rough) or _near(x, word) for x in converted):
-                found.add(word)
-    return found
+_MOST_VALUES = 40
+_LUCKY = 0.4
+"""A calculation that is this likely to fit by luck shows nothing."""
+SURELY_DERIVED = 0.2
+_NEARBY = 60
+_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
+_CLAUSE_END = re.compile(r"[.!?,;] |[。！？，；]")
+_ROUNDING = 0.05
+_CURRENCY_CODE = re.compile(r"\b[A-Z]{3}\b")
 
 
-def respelled(claim: str, premise: str) -> str:
-    """The claim with its figures written as the premise writes them, since NLI takes 13:25 to contradict 1:25 PM."""
-    if not _WRITTEN.search(claim):
-        return claim
-    theirs = _WRITTEN.findall(premise)
-    spellings = {tuple(words(figure)): figure for figure in theirs}
-    return _WRITTEN.sub(lambda own: own[0] if own[0] in theirs else spellings.get(tuple(words(own[0])), own[0]), claim)
+@dataclass(frozen=True)
+class Figure:
+    value: Value
+    standing: Standing
+    luck: float = 0.0
+    """For a derived value, the chance that the calculation fits by luck."""
+    misplaced: bool = False
+    """For a quoted value, whether the words beside it in the claim stand beside another value in the passages."""
 
 
-def computed(claim: str, said: list[str], source: list[str], stated: list[str]) -> set[str]:
-    """The numbers of a claim that are a sum, difference, product, share or mean of the source's and `stated` ones.
-
-    Some operation would often fit by chance, so the claim must speak of one, or name a factor itself, which
-    is then accounted for too.
-    """
-    operands = [float(word) for word in (*dict.fromkeys(stated), *source) if is_number(word)][:_MOST_OPERANDS]
-    own = [word for word in said if is_number(word)]
-    found = set()
-    for factor in {word for word in own if word != "1" and word not in source}:
-        multiples = [float(factor) * x for x in operands if x not in (1, float(factor))]
-        if products := {word for word in own if word != factor and any(_equal(x, word) for x in multiples)}:
-            found |= products | {factor}
-    if _ARITHMETIC.search(claim):
-        results = list(_results(operands, shares="%" in claim or "percent" in claim or "百分" in claim))
-        found |= {word for word in own if any(_equal(result, word) for result in results)}
-    return found
+@dataclass(frozen=True)
+class Sources:
+    passages: str
+    others: Sequence[Value]
+    """Those of the passages that come next in bearing on the claim."""
+    words: set[str]
+    """The claim's words that the context has."""
+    told: Sequence[Value]
+    earlier: Sequence[Value]
+    """Those of the answer's earlier claims, which are judged on their own."""
 
 
-def _results(operands: list[float], shares: bool) -> Iterator[float]:
-    for count in range(2, len(operands) + 1):
-        for start in range(len(operands) - count + 1):
-            yield sum(operands[start : start + count])
-    yield sum(operands) / max(1, len(operands))
-    yield sum(one * other for one, other in zip(operands[::2], operands[1::2], strict=False))
-    yield from map(sum, combinations(operands[:6], 3))
-    for one, other in permutations(operands, 2):
-        yield from (one + other, one - other, one * other)
-        if other:
-            yield from (round(100 * one / other), round(100 * abs(one - other) / other)) if shares else (one / other,)
-        if shares:
-            yield from (one * other / 100, one * (1 - other / 100), one * (1 + other / 100))
+def same(ours: Value, theirs: Value) -> bool:
+    """Two ranges must share their ends, and not merely overlap."""
+    if ours.low != ours.high and theirs.low != theirs.high and ours.units == theirs.units:
+        return (ours.low, ours.high) == (theirs.low, theirs.high)
+    return ours.matches(theirs)
 
 
-def _amounts(sequence: list[str]) -> Iterator[tuple[str, Unit | None]]:
-    """Each number, with the unit that follows it or, as in the field `distance_km: 5`, comes before it."""
-    for at, word in enumerate(sequence):
-        if is_number(word) and len(word) < 20:
-            names = [*(sequence[at + 1 : at + 1 + length] for length in (4, 3, 2, 1)), sequence[at - 1 : at]]
-            yield word, next(filter(None, (_units().get(tuple(name)) for name in names)), None)
+def among(value: Value, others: Sequence[Value]) -> bool:
+    return any(same(value, other) for other in others)
 
 
-@cache
-def _units() -> dict[tuple[str, ...], Unit]:
-    """The units that convert by a factor, by the terms of their English and Chinese names."""
-    table: dict[tuple[str, ...], Unit] = {}
-    for name, (unit, *_) in unit_names(("en", "zh")).items():
-        if unit.kind not in ("money", "percent", "temperature") and (spelled := tuple(words(name))):
-            table.setdefault(spelled, unit)
-    return table
+def figures(claim: str, sources: Sources) -> list[Figure]:
+    ours, near = values(claim)[:_MOST_VALUES], values(sources.passages)
+    shown, held = working(claim, ours), set(words(sources.passages))
+
+    def place(value: Value) -> Figure:
+        if value in shown:
+            return Figure(value, "derived" if shown[value] else "mismatched")
+        if among(value, near):
+            standing: Standing = "mismatched" if _other_currency(value, near, sources.passages) else "quoted"
+            return Figure(value, standing, misplaced=_misplaced(value, claim, near, sources.passages))
+        twins = [other for other in near if _same_digits(value, other) and not among(other, ours)]
+        if among(value, sources.told):
+            return Figure(value, "told")
+        known = among(value, sources.others)
+        if any(other.low * value.low < 0 for other in twins):
+            # Words of the claim's own, such as "fell" or "below zero", may carry the sign.
+            return Figure(value, "mismatched" if _around(claim, value) <= held else "other_sign")
+        written = set(words(claim[value.start : value.end]))
+        other_unit = value.units and any(other.units and other.low == value.low for other in near)
+        if written and written <= held and not (twins or other_unit):
+            return Figure(value, "quoted")  # as a part of something, such as the day of a date
+        own = [other for other in ours if other is not value]
+        rest = [one for one in sources.others if not among(one, near)]
+        told = sources.told[::-1]
+        attempts = [*own, *near, *told, *sources.earlier[::-1]], [*own, *told[:3], *near, *rest]
+        luck = 1.0 if known else min(n * coincidence(value, operands) for n, operands in enumerate(attempts, 1))
+        around = _around(claim, value)
+        if (
+            not known
+            and luck > SURELY_DERIVED
+            and any(not around or around & _around(sources.passages, t) for t in twins)
+        ):
+            return Figure(value, "mismatched")
+        if known or (value.kind in ("number", "date") and written and written <= sources.words):
+            return Figure(value, "elsewhere")
+        rivals = (other for other in near if other.kind == value.kind and not among(other, ours))
+        replaces = len(around) > 1 and any(around <= _around(sources.passages, other) for other in rivals)
+        if luck < _LUCKY and not (replaces and value.kind == "number"):  # such as a year, which a sum fits by luck
+            return Figure(value, "derived", luck)
+        if any(_rounds(other, value) for other in near):
+            return Figure(value, "rounded")
+        return Figure(value, "mismatched" if replaces else "novel")
+
+    return [place(value) for value in ours]
 
 
-def _rounds_to(value: float, word: str, rough: bool) -> bool:
-    decimals = len(word.partition(".")[2])
-    zeros = len(word) - len(word.rstrip("0")) if not decimals else 0
-    error = abs(value - float(word))
-    step = 10.0 ** (zeros - decimals)
-    return error <= min(step, 0.1 * abs(value)) if rough else error <= min(step / 2, 0.02 * abs(value))
+def _around(text: str, value: Value, end: re.Pattern[str] = _SENTENCE_END) -> set[str]:
+    """The words beside a value, which say what it is the value of."""
+    before = end.split(text[max(0, value.start - _NEARBY) : value.start])[-1]
+    return set(words(f"{before} {end.split(text[value.end : value.end + _NEARBY])[0]}"))
 
 
-def _near(value: float, word: str) -> bool:
-    return math.isclose(value, float(word), rel_tol=0.025)
+def _misplaced(value: Value, claim: str, near: Sequence[Value], passages: str) -> bool:
+    alike = [other for other in near[:_MOST_VALUES] if same(value, other) or other.kind == value.kind]
+    if len(alike) < 2:
+        return False
+    ours = set(filter(str.isalpha, _around(claim, value, _CLAUSE_END)))
+    fits = sorted((len(ours & _around(passages, other, _CLAUSE_END)), same(value, other)) for other in alike)
+    return not fits[-1][1]
 
 
-def _equal(value: float, word: str) -> bool:
-    return abs(value - float(word)) < (0.051 if len(word.partition(".")[2]) == 1 else 0.0051)
+def _same_digits(ours: Value, theirs: Value) -> bool:
+    if ours.kind == theirs.kind == "time":
+        (hour, minute), (other_hour, other_minute) = ours.readings[0], theirs.readings[0]
+        return ((hour or 0) % 12, minute or 0) == ((other_hour or 0) % 12, other_minute or 0)
+    comparable = ours.kind == theirs.kind or "number" in (ours.kind, theirs.kind)
+    scaled = (
+        ours.kind == theirs.kind != "number"
+        or ours.low * theirs.low < 0
+        or (theirs.scale != 1 and (ours.units or ours.scale != 1))
+    )
+    return bool(comparable and scaled and ours.low and abs(ours.low / ours.scale) == abs(theirs.low / theirs.scale))
 
 
-def _is_year(word: str) -> bool:
-    return len(word) == 4 and word.isdigit() and "1000" < word < "2200"
+def _other_currency(value: Value, near: Sequence[Value], passages: str) -> bool:
+    """A record's bare amounts are in the currency that it names."""
+    if value.kind != "money" or any(other.kind == "money" for other in near):
+        return False
+    named = (unit for code in _CURRENCY_CODE.findall(passages) for unit in unit_names().get(code.lower(), ()))
+    currencies = {unit.currency for unit in named if unit.currency}
+    return bool(currencies) and currencies.isdisjoint(unit.currency for unit in value.units)
 
 
-def _same_time(time: str, source: list[str]) -> bool:
-    """A source that says 3:30, or just 3, may mean the afternoon."""
-    hour, minute = int(time[1:3]), time[3:]
-    return f"t{hour % 12:02}{minute}" in source or (minute == "00" and str(hour % 12 or 12) in source)
+def _rounds(exact: Value, rough: Value) -> bool:
+    """As in "over 48,000". A year is never rounded."""
+    is_round = rough.low % 10 == 0 or (rough.low % 1 == 0 and exact.low % 1 != 0) or rough.scale != 1
+    is_year = exact.kind == "number" and 1000 <= exact.low <= 2200
+    close = abs(exact.low - rough.low) < abs(exact.low) * _ROUNDING if abs(exact.low) < 10**15 else False
+    return exact.comparable(rough) and is_round and close and not is_year
+
+
+def respelled(claim: str, found: Sequence[Figure], premise: str) -> str:
+    """The claim with its values written as the premise writes them, since NLI takes 13:25 to contradict 1:25 PM."""
+    theirs = values(premise) if found else []
+    for value in reversed([figure.value for figure in found if figure.standing == "quoted"]):
+        kinds = (value.kind, "number") if value.kind == "percent" else (value.kind,)
+        equal = [t for t in theirs if t.kind in kinds and (t.low == t.high) == (value.low == value.high)]
+        spellings = [premise[other.start : other.end] for other in equal if same(value, other)]
+        if spellings and claim[value.start : value.end] not in spellings:
+            claim = claim[: value.start] + spellings[0] + claim[value.end :]
+    return claim

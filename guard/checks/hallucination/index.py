@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from threading import Lock
 from typing import NamedTuple
@@ -14,11 +14,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from guard.checks.hallucination.records import Record, Value, describe, split_records
+from guard.checks.hallucination.records import Field, Record, describe, split_records
 from guard.checks.hallucination.words import is_figure, is_han, keys, words
 from guard.text.content import well_formed
 from guard.text.language import language
 from guard.text.sentences import sentences
+from guard.text.values import Value, values
 
 LANGUAGE_SAMPLE = 2000
 
@@ -32,7 +33,12 @@ _LONG_VALUE = 120
 _RECORD_CHARACTERS = 160
 _LEAD_WEIGHT = 0.6
 _FIGURE_WEIGHT = 0.3
+_CODE_WEIGHT = 1.5
+_CODE = re.compile(r"(?![mt]\d)[a-z]+\d[a-z\d]+")
+"""An identifier such as A17, which names its record. Months and times are spelt m3 and t1730."""
 _HINT_WEIGHT = 0.15
+_MOST_HINTS = 15
+"""More hints than this count for no more together, or a long conversation would outweigh a short claim."""
 _SHORT_CONTEXT = 60
 _RELEVANT = 30
 _NEARBY = 4
@@ -47,23 +53,31 @@ class Passage:
     lead: str
     """What it needs in front to be understood: its heading, its record's name or the sentence before it."""
     lead_words: list[str]
-    fields: tuple[tuple[str, Value], ...]
+    fields: tuple[Field, ...]
     language: str
     """That of its document."""
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return values(self.text)
 
 
 class Found(NamedTuple):
     places: list[int]
     known: set[str]
     """The wanted keys that the context has."""
+    relevant: list[int]
+    """The passages that bear on the keys, the best first. All of a short context do."""
 
 
 class Index:
     """Built in time linear in the context. Where a passage sits has no bearing on whether it is found."""
 
     def __init__(self, documents: Iterable[str]) -> None:
-        unique = {(passage.lead, passage.text): passage for document in documents for passage in _passages(document)}
-        self.passages = list(unique.values()) or _passages(_NOTHING)
+        unique = {(one.lead, one.text): (one, at) for at, text in enumerate(documents) for one in _passages(text)}
+        self.passages = [passage for passage, _ in unique.values()] or _passages(_NOTHING)
+        self.documents = [at for _, at in unique.values()] or [0]
+        """For each passage, the last document that holds it."""
         self.size = sum(len(passage.words) for passage in self.passages)
         postings: dict[str, dict[int, float]] = defaultdict(dict)
         self.pairs: set[tuple[str, str]] = set()
@@ -93,7 +107,8 @@ class Index:
         `hints`, such as the question's words, break ties. So do the keys of the claim `before`, but they make no key
         known, or a claim's score would depend on where it stands.
         """
-        weights = dict.fromkeys(hints, _HINT_WEIGHT) | {k: _FIGURE_WEIGHT if is_figure(k) else 1.0 for k in wanted}
+        hint = _HINT_WEIGHT * min(1, _MOST_HINTS / max(1, len(hints)))
+        weights = dict.fromkeys(hints, hint) | {key: _key_weight(key) for key in wanted}
         own = self._scores(weights)
         overall = own + self._scores({key: _HINT_WEIGHT for key in before if key not in weights})
         chosen = [int(overall.argmax())]
@@ -105,7 +120,8 @@ class Index:
             if not gain.any():
                 break
             chosen.append(int(np.where(gain > 0, gain + 0.3 * overall, 0).argmax()))
-        return Found(chosen, known)
+        count = len(self.passages) if len(self.passages) <= _SHORT_CONTEXT else _RELEVANT
+        return Found(chosen, known, np.argsort(-overall, kind="stable")[:count].tolist())
 
     def _may_join(self, best: int, missing: set[str]) -> NDArray[np.bool_]:
         """A passage far from the best one that adds a single word is there by chance, and would only confuse NLI."""
@@ -152,7 +168,11 @@ class Index:
         return " ".join(dict.fromkeys(filter(None, pieces)))
 
 
-_Piece = tuple[str, str, tuple[tuple[str, Value], ...]]
+def _key_weight(key: str) -> float:
+    return _CODE_WEIGHT if _CODE.fullmatch(key) else _FIGURE_WEIGHT if is_figure(key) else 1.0
+
+
+_Piece = tuple[str, str, tuple[Field, ...]]
 
 
 def _characters(passages: list[Passage]) -> int:
@@ -163,7 +183,8 @@ def _characters(passages: list[Passage]) -> int:
 def _passages(document: str) -> list[Passage]:
     """Cached, since an app sends the same documents with every turn."""
     read, spoken = cache(words), language(document[:LANGUAGE_SAMPLE])
-    return [Passage(text, read(text), lead, read(lead), fields, spoken) for lead, text, fields in _cut(document)]
+    pieces = ((well_formed(lead), well_formed(text), fields) for lead, text, fields in _cut(document))
+    return [Passage(text, read(text), lead, read(lead), fields, spoken) for lead, text, fields in pieces]
 
 
 def _cut(document: str) -> Iterator[_Piece]:
@@ -202,7 +223,7 @@ def _cut_prose(text: str) -> Iterator[_Piece]:
 
 
 def _cut_record(record: Record) -> Iterator[_Piece]:
-    groups: list[list[tuple[str, Value]]] = [[]]
+    groups: list[list[Field]] = [[]]
     for key, value in record.fields:
         if isinstance(value, str) and len(value) > _LONG_VALUE:
             yield from _cut_prose(value)

@@ -1,114 +1,87 @@
 """The fitted model: from a claim's measurements to how likely it is to be made up."""
 
 import math
-from dataclasses import replace
+from collections import defaultdict
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from guard.checks.hallucination.examine import Examined, Head
+from guard.checks.hallucination.examine import Examined
 from guard.checks.hallucination.words import is_han
 
+MISMATCH = 0.95
+"""The least score of a claim with a value that is plainly not the context's."""
+_UNBACKED = ("novel_figure", "novel_count", "moved_figure")
 _HALF_WEIGHT_AT = 6
 _HAN_WEIGHT = 0.4
-_PLAINLY_BACKED = -2.5
-_ALONE = -0.5
-"""The networks are fitted on cases of which half are false, and real answers are better than that."""
 
 
-class Network(BaseModel):
-    """A logistic regression plus one layer of tanh units."""
+class Model(BaseModel):
+    """A logistic regression plus one layer of tanh units.
+
+    A claim's score depends on no other claim's, so a long answer neither hides a false one nor adds up to a flag.
+    """
 
     weights: dict[str, list[float]]
     """For each input: its weight in the log-odds, then its weight in each unit."""
     units: list[float]
     """Each unit's weight in the log-odds."""
+    common: dict[str, int]
+    """For words that faithful answers often add, such as `overall`: the number of contexts to which one added it."""
 
     @cached_property
     def _matrix(self) -> NDArray[np.float64]:
         return np.array(list(self.weights.values()))
 
-    def odds(self, features: dict[str, float]) -> float:
-        sums = np.array([features[name] for name in self.weights]) @ self._matrix
-        return float(sums[0] + np.tanh(sums[1:]) @ self.units)
-
-
-class Forest(BaseModel):
-    """Boosted trees, as one table of nodes. Both branches of a leaf lead back to it."""
-
-    names: list[str]
-    depth: int
-    roots: list[int]
-    nodes: list[tuple[int, float, int, int, float]]
-    """An input, a threshold, the next node at or below it and the next above it, and a leaf's log-odds."""
-    bias: float
-
-    @cached_property
-    def _columns(self) -> list[NDArray[Any]]:
-        return [np.array(column) for column in (self.roots, *zip(*self.nodes, strict=True))]
-
-    def odds(self, features: dict[str, float]) -> float:
-        values = np.array([features[name] for name in self.names])
-        at, name, threshold, below, above, leaf = self._columns
-        for _ in range(self.depth):
-            at = np.where(values[name[at]] <= threshold[at], below[at], above[at])
-        return self.bias + float(leaf[at].sum())
-
-
-class Model(BaseModel):
-    """A claim's score depends on no other claim's, so a long answer neither hides a false one nor adds up to a flag."""
-
-    heads: dict[Head, Network]
-    forest: Forest
-    """It ranks the claims of real answers better than the networks do, and they are surer of plain cases."""
-    common: dict[str, int]
-    """For words that faithful answers often add, such as `overall`: the number of contexts to which one added it."""
-
-    def needs_nli(self, claim: Examined) -> bool:
-        """Not for a claim whose words a record bears out. In prose, the same words in another order can be false."""
-        if not claim.evidence.pairs:
-            return False
-        from_record = claim.evidence.features["record"] and for_forest(claim) and claim.comparable
-        return not from_record or self.heads["words"].odds(inputs(claim, self.common)) >= _PLAINLY_BACKED
-
-    def odds(self, claim: Examined) -> float:
-        if claim.nli and not self.needs_nli(claim):  # as in training, where NLI has read every claim
-            claim = replace(claim, nli={})
-        features = inputs(claim, self.common)
-        network = self.heads[claim.head].odds(features)
-        return network / 2 + self.forest.odds(features) if for_forest(claim) else network + _ALONE
-
     def score(self, claim: Examined) -> float:
-        return 1 / (1 + math.exp(-self.odds(claim)))
+        features = inputs(claim, self.common)
+        sums = np.array([features[name] for name in self.weights]) @ self._matrix
+        odds = float(sums[0] + np.tanh(sums[1:]) @ self.units)
+        return max(1 / (1 + math.exp(-odds)), MISMATCH * claim.mismatched)
 
 
-def for_forest(claim: Examined) -> bool:
-    """The forest learns from real answers, and we have those only in English."""
-    return claim.head != "meaning" and not claim.evidence.features["chinese"]
-
-
-def inputs(claim: Examined, common: dict[str, int]) -> dict[str, float]:
-    features = claim.features
-    rare = _rarity(claim.evidence.novel, common)
-    names = math.log1p(_rarity(claim.evidence.novel_names, common))
-    return {
-        **features,
-        "close_denial": features["whole_denial"] * (1 - features["outside_best"]) ** 2,
-        "negated_denial": features["whole_denial"] * max(features["negation"], features["negator_added"]),
-        "name_swap": names * features["swap_doubt"],
-        "name_doubt": names * features["whole_doubt"],
-        "figure_rivalled": features["novel_figures"] * features["rival_figure"],
-        "unrelated": max(0.0, 1 - 3 * features["shared"]) * features["size"],
-        "figure_unrelated": features["novel_figures"] * max(0.0, 1 - 3 * features["shared"]),
+def inputs(claim: Examined, common: dict[str, int]) -> defaultdict[str, float]:
+    """A measurement that was not taken is 0."""
+    found = defaultdict(float, claim.evidence.features)
+    rare, names = (_rarity(novel, common) for novel in (claim.evidence.novel, claim.evidence.novel_names))
+    if nli := claim.nli:
+        found |= {
+            "read": 1.0,
+            "doubt": _odds(1 - nli.entailment),
+            "contradiction": _odds(nli.contradiction),
+            "denial": nli.contradiction,
+            "not_entailed": 1 - nli.entailment,
+        }
+    unrelated = max(0.0, 1 - 3 * found.get("shared", 1.0))
+    polar = found["yes"] + found["no"]
+    return found | {
         "bias": 1.0,
+        "checkable": claim.claim.checkable,
+        "chinese": float(claim.language == "zh"),
+        "other_language": float(claim.language not in ("en", "zh")),
         "rare_words": math.log1p(rare),
-        "rare_share": rare / math.exp(features["size"]),
-        "novel_names": names,
+        "rare_share": rare / math.exp(found["size"]),
+        "novel_names": math.log1p(names),
+        "name_doubt": math.log1p(names) * found["doubt"],
+        "close_denial": found["denial"] * (1 - found["outside_best"]) ** 2,
+        "negated_denial": found["denial"] * max(found["negation"], found["negator_added"]),
+        "rival_denial": found["denial"] * found["rival_figure"],
+        "wordless_doubt": found["doubt"] * max(found["across"], polar, found["short"]),
+        "brief_denial": found["denial"] * found["shared"] * math.exp(-found["size"] / 2),
+        "novel_doubt": found["not_entailed"] * found["novel_share"],
+        "bare_figure": found["short"] * max(found[name] for name in _UNBACKED),
+        "unrelated_figure": unrelated * found["novel_figure"],
+        "unrelated": unrelated * found["size"],
     }
+
+
+def _odds(probability: float) -> float:
+    """Log-odds, scaled to run from 0 to 1."""
+    bounded = min(max(probability, 0.001), 0.999)
+    return 0.5 + math.log(bounded / (1 - bounded)) / (2 * math.log(999))
 
 
 def _rarity(novel: list[str], common: dict[str, int]) -> float:

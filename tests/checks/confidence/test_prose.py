@@ -62,6 +62,12 @@ async def test_a_fuller_answer_agrees_though_what_it_adds_is_unconfirmed(models)
         ("Where is Graz?", "Australia", "Austria"),
         ("Who is older, Ann or Bea?", "Ann is older than Bea.", "Bea is older than Ann."),
         ("How did the final end?", "Norway beat Denmark.", "Denmark beat Norway."),
+        (
+            "Who wrote Emma?",
+            "Dickens wrote it. I hope this answer is helpful.",
+            "Austen. I hope this answer is helpful.",
+        ),
+        ("Is Sydney bigger than Perth?", "Yes.", "..."),
         ("Who first walked on the Moon?", "Buzz Aldrin, in 1969.", "Neil Armstrong, in 1969."),
         ("Who wrote it?", "John Smith wrote it.", "I don't know."),
         (f"{CAPITAL} Give a one-word answer.", "Lyon", "Paris"),

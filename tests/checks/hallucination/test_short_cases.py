@@ -123,3 +123,34 @@ def test_an_addition_is_flagged(check, context, answer):
 )
 def test_the_users_premise_is_not_evidence(check, context, question, answer, flagged):
     assert (check(answer, context, question).score > 0.5) == flagged
+
+
+@pytest.mark.parametrize(
+    ("context", "question", "right", "wrong"),
+    [
+        (
+            "Dogs are never allowed in the cabin.",
+            "Can I take my dog into the cabin?",
+            "No, you can't.",
+            "Yes, you can.",
+        ),
+        ("Parking is included in the rent.", "Is parking included?", "Yes, it is.", "No."),
+        ("We ship to Canada.", "Do you ship to Canada?", "Yes, we do.", "Yes, we ship to Mars."),
+        ("Laura Chen founded Acme. Sam Hill joined later.", "Who founded Acme?", "Laura Chen.", "Sam Hill."),
+        ("Never give this syrup to a baby.", "Can I give this syrup to a baby?", "No.", "Yes, that works."),
+        ("特价商品不支持退货。", "特价商品可以退货吗？", "不可以。", "可以。"),
+    ],
+)
+def test_a_short_answer_is_read_with_its_question(check, context, question, right, wrong):
+    assert [check(answer, context, question).score > 0.5 for answer in (right, wrong)] == [False, True]
+
+
+def test_what_users_say_of_themselves_may_be_repeated(check):
+    context, question = "Bags over 23 kg cost $60.", "My suitcase weighs 27 kg. What do I pay?"
+    assert check("Your suitcase weighs 27 kg, so it costs $60.", context, question).score <= 0.5
+
+
+def test_a_status_is_read_as_words(check):
+    record = '{"order": "K9", "status": "in_transit"}'
+    answers = "Order K9 is in transit.", "Order K9 was delivered."
+    assert [check(answer, record).score > 0.5 for answer in answers] == [False, True]
