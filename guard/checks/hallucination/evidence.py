@@ -9,7 +9,7 @@ from typing import Literal
 
 from guard.checks.hallucination.conversation import Conversation
 from guard.checks.hallucination.fields import FLAGS, Fields
-from guard.checks.hallucination.figures import Figure, Sources, among, figures, respelled
+from guard.checks.hallucination.figures import SURELY_DERIVED, Figure, Sources, among, figures, respelled
 from guard.checks.hallucination.index import Index
 from guard.checks.hallucination.words import NEGATORS, is_figure, keys, names, size, words
 from guard.text.polarity import after_yes_or_no, as_statement, says_yes
@@ -92,8 +92,9 @@ class Reader:
         novel = [word for word in dict.fromkeys(said) if word in unknown and word.isalpha() and word not in NEGATORS]
         if not across and form != "no":
             features |= self._of_words(claim, said, chosen, unknown)
-            if features.get("corrects_user"):
-                features |= {"negation": 0.0, "negator_added": 0.0}
+            if features.get("corrects_user"):  # but for the value that it denies, it may be the passage's own words
+                is_copy = features["shared"] == 1 and all(one.standing in ("told", "quoted") for one in held)
+                features |= {"negation": 0.0, "negator_added": 0.0, "copied": float(is_copy)}
         elif form == "no":
             features = {}
         if novel and not held and not across and index.size <= _PREMISE_WORDS:
@@ -150,7 +151,7 @@ class Reader:
             counts["misplaced_figure"] += figure.misplaced
             rivalled = standing != "rounded" and _rivals(value, theirs, ours)
             if standing == "derived":
-                counts["rival_derived"] += rivalled
+                counts["rival_derived"] += rivalled and figure.luck > SURELY_DERIVED
             elif negated and standing == "told":
                 counts["corrects_user"] += rivalled  # as in "it did not open in 1975"
             elif rivalled:

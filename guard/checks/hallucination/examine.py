@@ -49,11 +49,10 @@ class Examined:
 
     @property
     def nli_can_tell(self) -> bool:
-        """It adds nothing on a copy, cannot do sums, and takes the denial of a wrong value for a contradiction."""
+        """It adds nothing on a copy, and cannot do sums."""
         features = self.evidence.features
         worked_out = features.get("derived_figure") and features.get("luck", 0) < SURELY_DERIVED
-        denies_mistake = features.get("corrects_user") and features.get("shared") == 1
-        settled = features.get("copied") or ((worked_out or denies_mistake) and not features.get("novel_figure"))
+        settled = features.get("copied") or (worked_out and not features.get("novel_figure"))
         return self.language not in _STEMMED or not settled or self.evidence.form != "statement"
 
     @property
@@ -115,7 +114,7 @@ def _opening(first: Claim, reader: Reader) -> list[Claim]:
     """The yes of "Yes, that's fine" is a claim of its own, where the rest is too short to repeat what it affirms."""
     word = first.text.removesuffix(after_yes_or_no(first.text))
     is_own = word and reader.form(first.text, is_first=True) == "short" and reader.form(word, is_first=True) != "short"
-    return [first._replace(text=word, end=first.start + len(word))] if is_own else []
+    return [first._replace(text=word, end=first.start + len(word), checkable=1.0)] if is_own else []
 
 
 def _before(claims: list[Claim], at: int) -> list[str]:
