@@ -38,8 +38,8 @@ async def test_a_premise_is_read_to_its_end(models):
 
 
 async def test_a_language_beyond_the_models_fails(models):
-    with pytest.raises(Failed, match=r"language \(ja\)"):
-        await models.nli([("東京は日本の首都です。", "Tokyo is in Japan.")])
+    with pytest.raises(Failed, match=r"language \(he\)"):
+        await models.nli([("טוקיו היא בירת יפן.", "Tokyo is in Japan.")])
     async with opened(multilingual_nli_model=None) as english:
         with pytest.raises(Failed, match=r"language \(zh\)"):
             await english.nli([("你好", "你好")])

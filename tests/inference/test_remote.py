@@ -52,8 +52,8 @@ async def test_a_call_that_is_dropped_or_crashes_is_sent_again(remote, upstream,
 
 
 async def test_a_refusal_keeps_its_reason_and_is_not_sent_again(remote, upstream):
-    with pytest.raises(Failed, match=r"language \(ja\)"):
-        await remote.nli([("東京は日本の首都です。", "Yes.")])
+    with pytest.raises(Failed, match=r"language \(he\)"):
+        await remote.nli([("טוקיו היא בירת יפן.", "Yes.")])
     assert len(upstream.calls) == 1
 
 

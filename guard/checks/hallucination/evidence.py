@@ -144,9 +144,12 @@ class Reader:
     def _of_figures(self, held: list[Figure], best: int, negated: bool) -> dict[str, float]:
         ours, theirs = [figure.value for figure in held], self.index.passages[best].values
         counts = Counter[str]()
+        if any(one.standing == "derived" and not _is_count(one.value) for one in held):
+            # In "three hats cost $45" the count is the claim's own factor, and not a second result.
+            held = [one for one in held if one.standing != "derived" or not _is_count(one.value)]
         for figure in held:
             value, standing = figure.value, figure.standing
-            is_count = value.kind == "number" and value.high <= _SMALL_COUNT and value.high.denominator == 1
+            is_count = _is_count(value)
             counts[f"{standing}_{'count' if is_count and standing in ('novel', 'elsewhere') else 'figure'}"] += 1
             counts["misplaced_figure"] += figure.misplaced
             rivalled = standing != "rounded" and _rivals(value, theirs, ours)
@@ -195,6 +198,10 @@ class Reader:
             "swapped": float(_swapped(said, [index.passages[place].words for place in places])),
             "record": float(bool(first.fields)),
         }
+
+
+def _is_count(value: Value) -> bool:
+    return value.kind == "number" and value.high <= _SMALL_COUNT and value.high.denominator == 1
 
 
 def _without(text: str, found: Sequence[Value]) -> str:

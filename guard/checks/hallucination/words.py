@@ -16,7 +16,7 @@ _EMPTY = frozenset(
         overall finally may might should shall very just really quite some any each other another both either these
         ve ll re d m t here itself themselves yourself including include like well via per onto within throughout upon
         passage article text context document according
-        您 有 会 将 着 过 地 得 等 并 且 还 很 该 此 所 以 可 从 向 到 给 一"""
+        您 有 会 将 着 过 地 得 等 并 且 还 很 该 此 所 以 可 从 向 到 给 一 共"""
     )
 )
 NEGATORS = frozenset(terms("not no never neither nor none nobody nothing without unable 不 没 未 无 非")) | {
