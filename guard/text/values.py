@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -188,6 +188,12 @@ def values(text: str) -> list[Value]:
     for at in range(1, len(found)):
         found[at - 1 : at + 1] = _alike(plain, found[at - 1], found[at])
     return found
+
+
+def without_values(text: str, found: Sequence[Value]) -> str:
+    """The text with a space in the place of each of these values of it."""
+    edges = [0, *(edge for value in found for edge in (value.start, value.end)), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _alike(text: str, first: Value, second: Value) -> tuple[Value, Value]:

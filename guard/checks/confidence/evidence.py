@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -40,12 +41,12 @@ class _Cell:
     overlap: float
     """The share of their terms, beyond the question's, that the answer and the sample have in common."""
 
-    @property
+    @cached_property
     def other_name(self) -> bool:
         match = self.match
         return bool(match.claim.names & match.missing_terms and match.partner.names & match.rival_terms)
 
-    @property
+    @cached_property
     def evident(self) -> Nli | None:
         """What a model would say of two responses that only name different things, or of one that holds the other."""
         match = self.match
@@ -57,7 +58,7 @@ class _Cell:
         holds = ours == theirs and not unmatched(match.claim.values, match.partner.values)
         return Nli(1, 0, 0) if holds and match.echoed >= _MOSTLY else None
 
-    @property
+    @cached_property
     def pair(self) -> tuple[str, str] | None:
         """What a model is to read: the sample's statement as the premise, and the claim as the hypothesis."""
         match = self.match

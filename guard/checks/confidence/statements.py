@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from guard.text.values import Value, values
+from guard.text.values import Value, values, without_values
 from guard.text.words import grams, negated
 
 # A capital that opens a sentence or follows a label marks a name only before another capital, or standing alone.
@@ -43,8 +43,7 @@ class Statement:
     @cached_property
     def sequence(self) -> tuple[str, ...]:
         """Its terms in order, less its values, which are compared by what they mean."""
-        edges = [0, *(edge for value in self.values for edge in (value.start, value.end)), len(self._read)]
-        rest = " ".join(self._read[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        rest = without_values(self._read, self.values)
         return tuple(_CODE_TOKEN.findall(rest) if self.is_code else grams(rest))
 
     @cached_property

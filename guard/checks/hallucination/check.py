@@ -17,7 +17,7 @@ from guard.core.finding import Finding, Span
 from guard.core.protocols import INTENT, Context
 
 _MAX_ANSWER = 100_000
-DOUBTFUL = 0.2
+_DOUBTFUL = 0.2
 """The judge sees the claims that score more than this."""
 MOST_JUDGED = 20
 _JUDGE_READS_WHOLE = 12_000
@@ -111,7 +111,7 @@ class Hallucination(Check):
         self, case: Case, claims: list[Examined], spans: list[Span], documents: list[str], ctx: Context
     ) -> bool:
         """Put the judge's rulings into `spans`. It cannot clear a mismatch, so one may spare the call."""
-        doubtful = [at for at, span in enumerate(spans) if span.score > DOUBTFUL and not claims[at].mismatched]
+        doubtful = [at for at, span in enumerate(spans) if span.score > _DOUBTFUL and not claims[at].mismatched]
         sure = max((span.score for span, claim in zip(spans, claims, strict=True) if claim.mismatched), default=0.0)
         if not doubtful or ctx.settles(Finding(score=sure), Finding(score=1.0)):
             return True

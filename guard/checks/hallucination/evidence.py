@@ -13,7 +13,7 @@ from guard.checks.hallucination.figures import SURELY_DERIVED, Figure, Sources, 
 from guard.checks.hallucination.index import Index
 from guard.checks.hallucination.words import NEGATORS, is_figure, keys, names, size, words
 from guard.text.polarity import after_yes_or_no, as_statement, says_yes
-from guard.text.values import Value, values
+from guard.text.values import Value, values, without_values
 
 _MOST_PASSAGES = 3
 _MOST_SHORT_PASSAGES = 6
@@ -74,9 +74,10 @@ class Reader:
         index = self.index
         if form in ("yes", "no"):
             claim = self._asserted
-        wanted = words(self._question if form == "short" else claim)
+        whole = words(claim)
+        wanted = words(self._question) if form == "short" else whole
         found = index.search(
-            keys(wanted + words(claim)), self._mentioned, _MOST_SHORT_PASSAGES, keys(words(" ".join(before[-1:])))
+            keys(wanted + whole), self._mentioned, _MOST_SHORT_PASSAGES, keys(words(" ".join(before[-1:])))
         )
         if across := places is not None:
             chosen = places or []
@@ -86,7 +87,7 @@ class Reader:
         others = [value for at in found.relevant for value in index.passages[at].values][:_MOST_OTHER_VALUES]
         told = self._mentioned_values if form not in ("yes", "no") else []
         held = figures(claim, Sources(quoted, others, found.known, told, values(" ".join(before))))
-        said = words(_without(claim, [figure.value for figure in held]))
+        said = words(without_values(claim, [figure.value for figure in held]))
         features = self._of_figures(held, chosen[0], negated=not NEGATORS.isdisjoint(said))
         unknown = set(said) - found.known - set(index.words_at(chosen)) - self._mentioned
         novel = [word for word in dict.fromkeys(said) if word in unknown and word.isalpha() and word not in NEGATORS]
@@ -129,7 +130,7 @@ class Reader:
         ours, best = values(claim), self.index.passages[places[0]]
         if not any(_rivals(value, best.values, ours) for value in ours):
             return places
-        missing = set(words(_without(claim, ours))) - set(self.index.words_at(places[:1]))
+        missing = set(words(without_values(claim, ours))) - set(self.index.words_at(places[:1]))
         return [places[0], *(at for at in places[1:] if not missing.isdisjoint(self.index.words_at([at])))]
 
     def _users_statement(self, claim: str, places: list[int]) -> str:
@@ -202,11 +203,6 @@ class Reader:
 
 def _is_count(value: Value) -> bool:
     return value.kind == "number" and value.high <= _SMALL_COUNT and value.high.denominator == 1
-
-
-def _without(text: str, found: Sequence[Value]) -> str:
-    edges = [0, *(edge for value in found for edge in (value.start, value.end)), len(text)]
-    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _rivals(value: Value, theirs: Sequence[Value], ours: Sequence[Value]) -> bool:

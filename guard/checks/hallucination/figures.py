@@ -60,7 +60,9 @@ def among(value: Value, others: Sequence[Value]) -> bool:
 
 
 def figures(claim: str, sources: Sources) -> list[Figure]:
-    ours, near = values(claim)[:_MOST_VALUES], values(sources.passages)
+    if not (ours := values(claim)[:_MOST_VALUES]):
+        return []
+    near = values(sources.passages)
     shown, held = working(claim, ours), set(words(sources.passages))
 
     def place(value: Value) -> Figure:

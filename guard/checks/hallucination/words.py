@@ -64,10 +64,6 @@ def names(text: str) -> set[str]:
     return {word for word in words(" , ".join(proper_nouns(text))) if word.isalpha()}
 
 
-def is_number(word: str) -> bool:
-    return word[0] in "-0123456789"
-
-
 def is_time(word: str) -> bool:
     return _TIME.fullmatch(word) is not None
 
