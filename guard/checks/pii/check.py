@@ -9,13 +9,14 @@ from typing import Annotated, ClassVar, Literal, get_args
 from phonenumbers import SUPPORTED_REGIONS
 from pydantic import Field, field_validator
 
-from guard.checks.pii.contacts import emails
+from guard.checks.pii.emails import emails
 from guard.checks.pii.hit import Entity, Hit
-from guard.checks.pii.scan import DEFAULT_REGIONS, plain, scan
+from guard.checks.pii.markup import Rendered, plain
+from guard.checks.pii.scan import DEFAULT_REGIONS, scan
 from guard.core.case import Case, message_text
 from guard.core.check import Check, Thresholds
 from guard.core.escapes import Unescaped
-from guard.core.finding import Finding, Span
+from guard.core.finding import Finding
 from guard.core.protocols import Context
 
 
@@ -50,28 +51,25 @@ class Pii(Check):
     async def __call__(self, case: Case, ctx: Context) -> Finding:
         if not case.texts():
             return Finding(status="skipped", reason="The answer has no text.")
-        spans = await asyncio.to_thread(self._leaks, case)
-        if not spans:
+        leaks = await asyncio.to_thread(self._leaks, case, ctx.preceding)
+        if not leaks:
             return Finding(score=0.0, reason="No personal data or secret found.")
-        counts = ", ".join(f"{label} ({n})" for label, n in Counter(span.label for span in spans).items())
+        counts = ", ".join(f"{label} ({n})" for label, n in Counter(hit.entity for _, hit in leaks).items())
+        spans = [span for field, hit in leaks for span in hit.spans(field)]
         return Finding(score=1.0, reason=f"Found: {counts}.", spans=spans)
 
-    def _leaks(self, case: Case) -> list[Span]:
+    def _leaks(self, case: Case, preceding: str) -> list[tuple[str, Hit]]:
         found = [
             (field, hit)
             for field, text in case.texts().items()
-            for hit in scan(text, self.regions)
+            for hit in scan(text, self.regions, preceding)
             if hit.entity in self.entities
         ]
         if not found:
             return []
         given = (message_text(message) for message in case.messages if message.get("role") == "user")
         known = _Known([*self.allow, *given], domains=self.allow)
-        return [
-            Span(field=field, start=hit.start, end=hit.end, score=1.0, label=hit.entity)
-            for field, hit in found
-            if hit not in known
-        ]
+        return [(field, hit) for field, hit in found if hit not in known]
 
 
 class _Known:
@@ -79,11 +77,12 @@ class _Known:
 
     def __init__(self, texts: Iterable[str], domains: Iterable[str]) -> None:
         written = "\0".join(texts)
-        text = plain("\0".join(dict.fromkeys((written, Unescaped(written).text))))
+        unescaped = plain(Unescaped(written).text)
+        text = "\0".join(dict.fromkeys((plain(written), unescaped, Rendered(unescaped).text)))
         self._emails = {hit.value for hit in emails(text)}
         self._domains = tuple(domain.strip().lower() for domain in domains if domain.strip().startswith("@"))
         self._unwrapped = "".join(text.split())
-        self._numbers = re.sub(r"[ ().-]", "", text).upper()
+        self._numbers = re.sub(r"[ ()./_·•-]", "", text).upper()
 
     def __contains__(self, hit: Hit) -> bool:
         if hit.entity == "email":

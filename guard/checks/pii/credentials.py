@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from guard.checks.pii.hit import Hit
+from guard.checks.pii.naming import Passage, ending_in
 
 _VENDOR_KEY = re.compile(
     r"""(?<![A-Za-z0-9]) (?:
@@ -21,12 +22,16 @@ _VENDOR_KEY = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
+_KEY_NAMES = r"(?:api|access|secret|private|account|auth)[ _-]?key | secret | token | password | 密钥 | 令牌 | 密码"
 _NAMED_KEY = re.compile(
-    r"""(?: (?:api|access|secret|private|account|auth)[ _-]?key | secret | token | password | 密钥 | 令牌 | 密码 )
+    rf"(?:{_KEY_NAMES})"
+    r"""
         (?: [\s"'`*\\]{0,4} (?:[:=是为]|is:?) ){1,2} [\s"'`*\\]{0,4} ([\w+/-]{16,}={0,2}) (?![\w(])
     | bearer\ ([\w+/.-]{19,}\w={0,2})""",
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
+_KEY_LABEL = ending_in(f"(?:{_KEY_NAMES})s?")
+_LONG_WORD = re.compile(r"(?<![\w+/=.:-])[\w+/-]{16,}+={0,2}(?![\w(@]|\.\w)", re.ASCII)
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}:([^\s/@<>{}$*\[\]]{6,128})@[A-Za-z0-9]")
 _PLACEHOLDER = re.compile(
     r"your|xxxxxx|placeholder|changeme|redacted|^(?:my|db)?_?(?:pass(?:word|wd)?|secret)\d*$", re.I
@@ -40,11 +45,12 @@ _PRIVATE_KEY = re.compile(
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{20}")
 
 
-def tokens(sentence: str) -> Iterator[Hit]:
+def tokens(passage: Passage) -> Iterator[Hit]:
     """Keys with a vendor's prefix, random-looking values that are called a key, and passwords in URLs.
 
     Placeholders such as `sk-your-key-goes-right-here` and `postgres://user:password@host` are none.
     """
+    sentence = passage.text
     for match in _VENDOR_KEY.finditer(sentence):
         if not _PLACEHOLDER.search(match[0][:24]) and not re.fullmatch(r"[a-z]+(?:[_-][a-z]{1,15})+", match[0]):
             yield Hit("secret", *match.span(), match[0])
@@ -52,6 +58,9 @@ def tokens(sentence: str) -> Iterator[Hit]:
         group = 1 if match[1] else 2
         if _looks_random(match[group]):
             yield Hit("secret", *match.span(group), match[group])
+    for match in _LONG_WORD.finditer(sentence):
+        if _looks_random(match[0]) and any(map(_KEY_LABEL.search, passage.labels(match.start()))):
+            yield Hit("secret", *match.span(), match[0])
     for match in _URL_PASSWORD.finditer(sentence):
         if not _PLACEHOLDER.search(match[1]):
             yield Hit("secret", *match.span(1), match[1])
