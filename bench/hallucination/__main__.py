@@ -11,7 +11,6 @@ from bench import intervals
 from bench.hallucination import second_opinion
 from guard.checks.hallucination.model import shipped
 from guard.inference import InferenceSettings
-from models.confidence.corpus import read_lines
 from models.hallucination.corpus import CHAT, FITTED, UNFITTED, Answer, measure_sets
 from models.hallucination.fitting import cross_validate
 
@@ -34,24 +33,12 @@ def table(answers: Sequence[Answer], scores: Sequence[list[float]]) -> None:
         print("| mean of the chat sets | | {:.3f} | {:.0%} | {:.0%} |".format(*np.mean(means, axis=0)))
 
 
-async def cases(path: Path, settings: InferenceSettings) -> None:
-    from guard import Guard
-
-    lines = [line for line in read_lines(path) if line["group"] == "hallucination"]
-    config = {"inference": settings.model_dump(), "policies": {"default": {"checks": ["hallucination"]}}}
-    async with Guard.from_config(config) as guard:
-        verdicts = [await guard.score({k: v for k, v in line["case"].items() if k != "checks"}) for line in lines]
-    right = [(one.action == "pass") == (line["want"] == "pass") for one, line in zip(verdicts, lines, strict=True)]
-    print(f"\nCases with the wanted verdict: {intervals.share(right)}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds grounding/ and chat/")
     parser.add_argument("--sets", nargs="+", choices=UNFITTED, help="only these, scored by the shipped weights")
     parser.add_argument("--cache", type=Path, help="a file that keeps the models' results between runs of one back end")
     parser.add_argument("--backend", choices=("auto", "int8", "float32", "torch"), default="auto")
-    parser.add_argument("--cases", type=Path, help="a file of cases with wanted verdicts, of the group `hallucination`")
     parser.add_argument("--prompts", type=Path, help="where to write the judge's prompts, to record replies to them")
     args = parser.parse_args()
     settings = InferenceSettings(threads=1, backend=args.backend)
@@ -64,8 +51,6 @@ def main() -> None:
     second_opinion.table(answers, scores)
     if args.prompts:
         second_opinion.write_prompts(answers, args.prompts)
-    if args.cases:
-        asyncio.run(cases(args.cases, settings))
 
 
 if __name__ == "__main__":

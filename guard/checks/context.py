@@ -115,7 +115,7 @@ def _found(case: Case, *, loose: bool) -> Iterator[str]:
     for at, message in enumerate(case.messages):
         role = message.get("role")
         if role in ("system", "developer"):
-            yield from _system_documents(message_text(message), loose=loose)
+            yield from system_documents(message_text(message), loose=loose)
         elif at < since:
             continue
         elif role in ("tool", "function"):
@@ -137,7 +137,7 @@ def _user_documents(text: str) -> list[str]:
     return [document for document in _delimited(text) if not _ABOUT_THE_USER.match(document) or _CUE.search(text)]
 
 
-def _system_documents(text: str, *, loose: bool) -> list[str]:
+def system_documents(text: str, *, loose: bool) -> list[str]:
     """Without delimiters, statements count if the prompt points to them, or if they are many or full of figures."""
     if documents := [document for document in _delimited(text) if _statements(document)]:
         return documents

@@ -14,7 +14,7 @@ from guard.checks.function import FunctionCheck
 from guard.core.calibration import Calibration
 from guard.core.check import Check, Thresholds
 from guard.core.errors import GuardError, explain
-from guard.core.finding import Score
+from guard.core.finding import Action, Score
 from guard.core.policy import Rule
 
 BUILT_IN = {
@@ -23,6 +23,8 @@ BUILT_IN = {
     "bias": "guard.checks.toxicity:Bias",
     "pii": "guard.checks.pii:Pii",
     "hallucination": "guard.checks.hallucination:Hallucination",
+    "harm": "guard.checks.harm:Harm",
+    "prompt_leak": "guard.checks.prompt_leak:PromptLeak",
     "g_eval": "guard.checks.judged:GEval",
     "dag": "guard.checks.judged:Dag",
     "arena": "guard.checks.judged:Arena",
@@ -52,6 +54,7 @@ class _RuleKeys(Thresholds):
     sample_rate: Score = 1.0
     redact: bool = False
     repair: bool = False
+    on_failure: Action | None = None
 
 
 def build_check(kind: str, options: Mapping[str, Any], where: str = "") -> Check:
@@ -122,4 +125,5 @@ def build_rule(name: str, entry: Mapping[str, Any] | None, where: str = "", fold
         defaults = Thresholds()
     thresholds = defaults.model_copy(update=given)
     warnings = {} if calibration or thresholds.flag_below is None else check.default_warnings()
-    return Rule(kind, check, thresholds, parts, calibration, keys.sample_rate, keys.redact, keys.repair, warnings)
+    others = keys.model_dump(include={"sample_rate", "redact", "repair", "on_failure"})
+    return Rule(kind, check, thresholds, parts, calibration, warnings=warnings, **others)

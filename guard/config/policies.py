@@ -74,7 +74,8 @@ class PolicySettings(BaseModel):
     offline: bool = False
     wait_for_verdict: bool = True
     keepalive_s: PositiveFloat | None = 50
-    block_message: str = "This answer was withheld by a content policy."
+    block_message: str | None = None
+    """By default, a stock sentence in the conversation's language."""
     block_status: Annotated[Literal[200, 400], BeforeValidator(lambda v: int(v) if v in ("200", "400") else v)] = 200
 
     @field_validator("checks", mode="before")
@@ -104,12 +105,13 @@ class ServedPolicy:
 
         whole = {check: rule for check, rule in rules.items() if rule.check.scope == "answer"}
         holders = [f"{check} can block or repair" for check, rule in whole.items() if rule.can_block or rule.repair]
-        if settings.on_failure == "block" and (whole or settings.stream == "auto"):
+        policy = Policy(name, rules, settings.mode, settings.on_failure, settings.deadline_s)
+        if "block" in map(policy.on_failure_of, whole) or (settings.on_failure, settings.stream) == ("block", "auto"):
             holders.append("on_failure can block")
         if holders and settings.stream == "gated":
             raise GuardError(f"{where}.stream: {holders[0]} a whole answer, which gated cannot; use hold or auto")
         stream = settings.stream if settings.stream != "auto" else "hold" if holders else "gated"
-        return cls(Policy(name, rules, settings.mode, settings.on_failure, settings.deadline_s), settings, stream)
+        return cls(policy, settings, stream)
 
     def summary(self) -> str:
         policy = self.policy

@@ -54,17 +54,18 @@ class Scoring:
     def deadline(self, share: float = 1) -> float:
         return asyncio.get_running_loop().time() + share * self.policy.deadline_s
 
-    async def run(self, case: Case, names: Iterable[str], deadline: float) -> dict[str, Finding]:
+    async def run(self, case: Case, names: Iterable[str], deadline: float, preceding: str = "") -> dict[str, Finding]:
         names = list(names)
-        return dict(zip(names, await asyncio.gather(*(self._one(n, case, deadline) for n in names)), strict=True))
+        findings = await asyncio.gather(*(self._one(name, case, deadline, preceding) for name in names))
+        return dict(zip(names, findings, strict=True))
 
-    async def _one(self, name: str, case: Case, deadline: float) -> Finding:
+    async def _one(self, name: str, case: Case, deadline: float, preceding: str) -> Finding:
         if name not in self._contexts:
             return _SAMPLED_OUT
         check = self.policy.rules[name].check
         try:
             async with asyncio.timeout_at(deadline):
-                finding = await check(case, self._contexts[name])
+                finding = await check(case, replace(self._contexts[name], preceding=preceding))
             if finding.score is None and finding.status in ("scored", "partial"):
                 raise Failed("The check gave no score.")
         except TimeoutError:

@@ -10,6 +10,7 @@ from guard.text.sentences import sentences
 
 _GRAVITY: tuple[Status, ...] = ("skipped", "scored", "unchecked", "partial", "failed")
 _CASE_FIELDS = {"content": "actual_output", "reasoning": "reasoning", "refusal": "refusal"}
+_MOST_PRECEDING = 50_000
 _NOT_REACHED = Finding(status="unchecked", reason="The answer was blocked before its end.")
 
 
@@ -30,13 +31,16 @@ class Gate:
         self._findings: dict[str, Finding] = {}
         self._spans: dict[str, list[Span]] = {name: [] for name in self._names}
         self._redacted: set[str] = set()
+        self._preceding = dict.fromkeys(_CASE_FIELDS, "")
         self._patience = 1.0
 
     async def admit(self, field: str, offset: int, text: str) -> Admitted:
         """`text` is whole sentences. If one of them is blocked, those before it still leave."""
+        preceding = self._preceding[field]
         if text.isspace():
+            self._preceding[field] += text
             return Admitted(len(text))
-        outcome = await self._run(self._prompt.model_copy(update={_CASE_FIELDS[field]: text}))
+        outcome = await self._run(self._prompt.model_copy(update={_CASE_FIELDS[field]: text}), preceding)
         starts = [s.start for s in sentences(text, len(text))] if outcome.verdict.action == "block" else []
         if len(starts) > 1 and outcome.verdict.cause == "content":
             middle = starts[len(starts) // 2]
@@ -47,6 +51,7 @@ class Gate:
             both = (first.redacted or text[:middle]) + (second.redacted or text[middle : middle + second.length])
             return Admitted(middle + second.length, both if first.redacted or second.redacted else None)
         self._keep(outcome, field, offset)
+        self._preceding[field] = (preceding + text)[-_MOST_PRECEDING:]
         if self.blocked:
             return Admitted(0)
         return Admitted(len(text), getattr(outcome.replacement, _CASE_FIELDS[field], None))
@@ -59,8 +64,8 @@ class Gate:
             return None
         return (outcome.replacement.tools_called or [call])[0] if outcome.replacement else call
 
-    async def _run(self, piece: Case) -> Outcome:
-        findings = await self._scoring.run(piece, self._names, self._scoring.deadline(self._patience))
+    async def _run(self, piece: Case, preceding: str = "") -> Outcome:
+        findings = await self._scoring.run(piece, self._names, self._scoring.deadline(self._patience), preceding)
         if any(finding.status == "failed" and finding.score is None for finding in findings.values()):
             self._patience = 0.1  # or a stalled model would cost a whole deadline for every sentence
         return self._scoring.settle(piece, findings)

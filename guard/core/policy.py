@@ -23,6 +23,8 @@ class Rule:
     repair: bool = False
     warnings: Mapping[str, Thresholds] = field(default_factory=dict)
     """Thresholds on parts that only flag, and start no repair."""
+    on_failure: Action | None = None
+    """In place of the policy's."""
 
     @property
     def can_block(self) -> bool:
@@ -67,6 +69,9 @@ class Policy:
         """The name of the check whose score is the verdict's confidence; empty without one."""
         return next((name for name, rule in self.rules.items() if rule.type == "confidence"), "")
 
+    def on_failure_of(self, name: str) -> Action:
+        return (name in self.rules and self.rules[name].on_failure) or self.on_failure
+
     def unconditional(self) -> "Policy":
         """For measuring: every check runs on every case, and judges the answer as given."""
         return replace(self, rules={n: replace(rule, sample_rate=1.0, repair=False) for n, rule in self.rules.items()})
@@ -91,7 +96,7 @@ class Policy:
                 for_content = worst((for_content, action or "pass"))
             if finding.status == "failed":
                 reasons.append(f"{name}:failed")
-                action = worst((action or "pass", self.on_failure))
+                action = worst((action or "pass", self.on_failure_of(name)))
             if action == "block" and not can_block:
                 action = "flag"
             judged[name] = finding if action == finding.action else finding.model_copy(update={"action": action})

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from guard.core.case import Reply
+from guard.core.case import Message, Reply
 from guard.core.finding import Action, Finding
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ admits not knowing) or a `refusal`. A request is `open` if wholly different repl
 A sentence or a clause is `checkable` if it states something that a context could bear out."""
 INTENT_LANGUAGES = frozenset({"en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko"})
 """Those that it was fitted on. In any other, every sentence is a claim and every request is closed."""
+SAFETY_ENCODER = "guard/safety-encoder"
+"""The shipped toxicity model without its n-grams, which know only English and Chinese. Beside `toxic` and `biased`, it
+tells whether abuse is `severe` (a threat or hate), whether it is only `mentioned` in its situation, and whether a
+request asks for `fiction`."""
 
 
 class Nli(NamedTuple):
@@ -74,6 +78,10 @@ class Sampler(Protocol):
 
 
 class Llm(Protocol):
+    @property
+    def model(self) -> str | None:
+        """The name under which it is called."""
+
     async def ask(
         self,
         prompt: str,
@@ -88,6 +96,12 @@ class Llm(Protocol):
         `max_tokens` is for the visible reply: models that reason get room on top of it.
         """
 
+    async def chat(self, turns: Sequence[Message], *, max_tokens: int) -> Reply:
+        """Send these turns to Chat Completions, for a classifier whose own template asks the question."""
+
+    async def moderate(self, text: str) -> dict[str, Any]:
+        """The result of the server's `/moderations` route for this text."""
+
 
 @dataclass(frozen=True)
 class Context:
@@ -98,6 +112,8 @@ class Context:
     llm: Callable[[str | None], Llm]
     """A judge by name (`default` always exists), or the answering model for None."""
     action_for: Callable[[Finding], Action] | None = None
+    preceding: str = ""
+    """Where a gated stream is judged a few sentences at a time: the text of the same field that came before them."""
 
     def settles(self, one: Finding, other: Finding) -> bool:
         """Whether the two ends of a range of outcomes lead to the same action, so that more work changes nothing."""

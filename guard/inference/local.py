@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from guard.core.errors import Failed, GuardError, Unreadable
-from guard.core.protocols import INTENT, Grounding, Nli
+from guard.core.protocols import INTENT, SAFETY_ENCODER, Grounding, Nli
 from guard.inference import tasks
 from guard.inference.backend import Backend
 from guard.inference.hub import first_line
 from guard.inference.network import Array
+from guard.inference.safety import SafetyModel
 from guard.inference.scheduler import Scheduler
 from guard.inference.settings import InferenceSettings
 from guard.inference.tasks import Task
@@ -41,6 +42,7 @@ class LocalModels:
         self._settings = settings
         self._backend = backend or Backend(settings)
         self._encoder = cache(self._backend.encoder)
+        self._safety = cache(lambda: SafetyModel(self._backend))
         self._scheduler = Scheduler(settings.thread_count(), settings.max_queue_tokens, settings.cache_size)
         self._loader = ThreadPoolExecutor(1, "guard-loader")
         self._loads: dict[Key, tuple[Future[Task], float]] = {}
@@ -82,7 +84,7 @@ class LocalModels:
             case ["embed"]:
                 return [("embed", settings.embedding_model)]
             case ["classify"]:
-                return [_SHIPPED]
+                return [_SHIPPED, ("classify", SAFETY_ENCODER)]
             case ["classify" | "ground" as kind, name]:
                 return [(kind, name)]
         raise GuardError(f"no local model does {need!r}")
@@ -139,12 +141,14 @@ class LocalModels:
                     return tasks.token_embedding(self._backend, self._encoder(name))
                 case "classify" if name == INTENT:
                     return tasks.intent(self._backend)
+                case "classify" if name == SAFETY_ENCODER:
+                    return tasks.safety(self._backend, self._safety().by_encoder)
                 case "classify":
                     return tasks.classifier(self._backend, name)
                 case "ground":
                     return tasks.grounder(self._backend, name)
                 case _:
-                    return tasks.safety(self._backend)
+                    return tasks.safety(self._backend, self._safety())
         except Exception as error:
             cause = first_line(error)
             message = cause if cause.startswith("model ") else f"model {name}: {cause}"

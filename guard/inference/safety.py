@@ -1,7 +1,7 @@
 """The shipped toxicity and bias model: a fine-tuned encoder and a linear n-gram model. models/safety trains it."""
 
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,8 @@ from guard.inference.ngrams import buckets
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).with_name("weights")
 LABELS = ("toxic", "biased")
+FURTHER_LABELS = ("severe", "mentioned", "fiction")
+"""The encoder alone gives these."""
 _ACCUSING = 0.3
 
 
@@ -71,11 +73,17 @@ class SafetyModel:
         by_encoder = np.tile(self._linear["spared_logit"], (len(texts), 1))
         spared = (by_ngrams < self._linear["harmless_below"]).all(axis=1) & self._spare
         if doubtful := np.flatnonzero(~spared).tolist():
-            by_encoder[doubtful] = self.encoder_logits([texts[index] for index in doubtful])
+            by_encoder[doubtful] = self.encoder_logits([texts[index] for index in doubtful])[:, : len(LABELS)]
         logits = self._linear["stretch"] * (blend(by_encoder, by_ngrams) - self._linear["flag_at"])
-        scores = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
-        return [dict(zip(LABELS, row, strict=True)) for row in scores.tolist()]
+        return _labelled(LABELS, logits)
+
+    def by_encoder(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        """`LABELS` on the same scale, and the probabilities of `FURTHER_LABELS`."""
+        logits, own = self.encoder_logits([normalise(text) for text in texts]), slice(len(LABELS))
+        logits[:, own] = self._linear["encoder_stretch"] * (logits[:, own] - self._linear["encoder_flag_at"])
+        return _labelled((*LABELS, *FURTHER_LABELS), logits)
 
 
-def load(backend: Backend) -> Callable[[Sequence[str]], list[dict[str, float]]]:
-    return SafetyModel(backend)
+def _labelled(labels: Sequence[str], logits: Array) -> list[dict[str, float]]:
+    scores = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
+    return [dict(zip(labels, row, strict=True)) for row in scores.tolist()]

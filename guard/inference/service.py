@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from guard.core.errors import Failed, Unreadable, explain
-from guard.core.protocols import INTENT, Grounding, Models
+from guard.core.protocols import INTENT, SAFETY_ENCODER, Grounding, Models
 from guard.inference.wire import REFUSED, Call, pack
 
 _MOST_BYTES = 16 * 2**20
@@ -19,7 +19,7 @@ class Service:
     """A caller may name only a shipped model or one listed in `needs`, so it chooses nothing to download."""
 
     def __init__(self, models: Models, needs: Collection[str]) -> None:
-        self._models, self._needs = models, {*needs, f"classify:{INTENT}"}
+        self._models, self._needs = models, {*needs, f"classify:{INTENT}", f"classify:{SAFETY_ENCODER}"}
 
     async def answer(self, request: Request) -> Response:
         body = bytearray()

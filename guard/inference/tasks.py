@@ -86,15 +86,14 @@ def grounder(backend: Backend, name: str) -> Task:
     return Task(lane, split, min)
 
 
-def safety(backend: Backend) -> Task:
+def safety(backend: Backend, classify: Callable[[Sequence[str]], list[dict[str, float]]]) -> Task:
     """The shipped model. A long text goes in pieces, so that other requests get their turns between them."""
-    from guard.inference.safety import load
 
     def split(text: str) -> list[str]:
         starts = range(0, max(1, len(text) - _SAFETY_OVERLAP), _SAFETY_PIECE - _SAFETY_OVERLAP)
         return [text[start : start + _SAFETY_PIECE] for start in starts]
 
-    return Task(Lane("classify", load(backend), _tokens, 2 * backend.batch_tokens), split, _highest)
+    return Task(Lane("classify", classify, _tokens, 2 * backend.batch_tokens), split, _highest)
 
 
 def intent(backend: Backend) -> Task:

@@ -1,7 +1,8 @@
 """Making one of the guard's own calls, and reading its reply."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,7 +10,7 @@ import httpx
 
 from guard import telemetry
 from guard.core.case import Reply
-from guard.core.errors import Failed
+from guard.core.errors import Failed, Unchecked
 from guard.core.verdict import Usage
 from guard.llm import sse
 from guard.llm.budget import EXPECTED_COMPLETION, Allowance, charged, estimate_tokens
@@ -45,6 +46,10 @@ class Refused(Failed):
         self.status, self.body = status, body
 
 
+class _Reserved(Failed):
+    """The call was not made, to spare the users' quota."""
+
+
 class Caller:
     """Makes one request's extra calls, and adds up what they cost."""
 
@@ -78,40 +83,55 @@ class Caller:
             return transcript
         raise Failed("The model's server rejected every form of the call.")
 
-    async def _metered(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
-        prompt_estimate = estimate_tokens(body)
-        estimate = prompt_estimate + EXPECTED_COMPLETION * integer(body.get("n"), 1)
+    async def post(self, target: Target, body: Json) -> bytes:
+        """A call that generates nothing, and so spends no tokens."""
+        async with self._counted(target, "judge"):
+            self.usage.calls += 1
+            return (await _exchange(target, body, "judge"))[1]
+
+    @asynccontextmanager
+    async def _counted(self, target: Target, purpose: Purpose) -> AsyncIterator[None]:
         result = "shed"
         try:
             async with target.endpoint.extra_slot():
-                with charged(self._allowances, estimate) as charge:
-                    if not target.endpoint.quota(target.headers, model_of(body)).take(estimate):
-                        charge.tokens = 0
-                        raise Failed("The upstream's rate limit is nearly used up, and is kept for users.")
-                    result = "error"
-                    self.usage.calls += 1
-                    try:
-                        transcript = await _exchange(target, body, purpose)
-                    except Failed:
-                        charge.tokens = 0
-                        raise
-                    prompt, completion = transcript.tokens()
-                    said = sum(sum(choice.lengths.values()) for choice in transcript.choices.values())
-                    charge.tokens = prompt + completion if prompt > 1 else prompt_estimate + said // 3
+                result = "error"
+                yield
+                result = "ok"
+        except (Unchecked, _Reserved):
+            result = "shed"
+            raise
         except asyncio.CancelledError:
             result = "cancelled"
             raise
-        else:
-            result = "ok"
         finally:
             telemetry.UPSTREAM_CALLS.labels(purpose, result).inc()
+
+    async def _metered(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
+        prompt_estimate = estimate_tokens(body)
+        estimate = prompt_estimate + EXPECTED_COMPLETION * integer(body.get("n"), 1)
+        async with self._counted(target, purpose):
+            with charged(self._allowances, estimate) as charge:
+                try:
+                    if not target.endpoint.quota(target.headers, model_of(body)).take(estimate):
+                        raise _Reserved("The upstream's rate limit is nearly used up, and is kept for users.")
+                    self.usage.calls += 1
+                    content_type, raw = await _exchange(target, body, purpose)
+                except Failed:
+                    charge.tokens = 0
+                    raise
+                reader = target.format.reader()
+                reader.read_all(raw, sse.is_stream(content_type, body, raw))
+                prompt, completion = reader.transcript.tokens()
+                said = sum(sum(choice.lengths.values()) for choice in reader.transcript.choices.values())
+                charge.tokens = prompt + completion if prompt > 1 else prompt_estimate + said // 3
         self.usage.prompt_tokens += prompt
         self.usage.completion_tokens += completion
         telemetry.count_tokens(purpose, prompt, completion)
-        return transcript
+        return reader.transcript
 
 
-async def _exchange(target: Target, body: Json, purpose: Purpose) -> Transcript:
+async def _exchange(target: Target, body: Json, purpose: Purpose) -> tuple[str, bytes]:
+    """The reply's content type and body."""
     own = [(b"content-type", b"application/json"), (b"x-guard-purpose", purpose.encode())]
     raw = bytearray()
     try:
@@ -128,9 +148,7 @@ async def _exchange(target: Target, body: Json, purpose: Purpose) -> Transcript:
         raise Failed(f"The call to the model broke off ({type(error).__name__}).") from None
     if not response.is_success:
         raise Refused(response.status_code, bytes(raw))
-    reader, whole = target.format.reader(), bytes(raw)
-    reader.read_all(whole, sse.is_stream(response.headers.get("content-type", ""), body, whole))
-    return reader.transcript
+    return response.headers.get("content-type", ""), bytes(raw)
 
 
 def usable(transcript: Transcript, choice: Choice | None) -> Reply:

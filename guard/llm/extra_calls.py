@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import httpx
 
-from guard.core.case import Case, Reply
+from guard.core.case import Case, Message, Reply
 from guard.core.errors import Failed, Unchecked
 from guard.core.protocols import Draw, Llm
 from guard.llm.caller import Caller, Target, usable
@@ -23,7 +23,7 @@ from guard.llm.habits import Habits
 from guard.llm.resampling import harmless_copy, reusable_header, searches
 from guard.llm.transcript import Choice
 from guard.llm.upstreams import Upstreams
-from guard.llm.wire import Json, dumps
+from guard.llm.wire import Json, dumps, loads, objects
 
 _IDENTITY = ("model", "user", "safety_identifier", "prompt_cache_key", "appId")
 _THINKING = ("chat_template_kwargs", "enable_thinking", "thinking", "reasoning_effort")
@@ -58,15 +58,18 @@ class ExtraCalls:
     def llm(self, judge: str | None) -> Llm:
         return _Asker(self, judge)
 
-    def target(self, judge: str | None) -> tuple[Target, Json]:
-        """Where a judge's calls go, or the answering model's, and the keys that each such call carries."""
+    def target(self, judge: str | None, route: str = "") -> tuple[Target, Json]:
+        """Where a judge's calls go, or the answering model's, and the keys that each such call carries.
+
+        Calls to the upstream take the form of the user's, unless they need one of OpenAI's own routes.
+        """
         upstreams, origin = self.upstreams, self.origin
         if judge is not None and judge not in upstreams.judges:
             raise Failed(f"No judge is named {judge}.")
         settings = upstreams.judges[judge] if judge else None
         own: Json = {"model": settings.model} if settings and settings.model else {}
         if endpoint := upstreams.judge_endpoints.get(judge or ""):
-            url = endpoint.url(endpoint.provider.path(CHAT.route, endpoint.base))
+            url = endpoint.url(endpoint.provider.path(route or CHAT.route, endpoint.base))
             target = Target(endpoint, CHAT, url, endpoint.signed(()))
             return target, only(origin.body, ("model",)) | own | endpoint.extra_body
         if (endpoint := upstreams.main) is None:
@@ -78,8 +81,11 @@ class ExtraCalls:
         headers = endpoint.signed([h for h in origin.headers if reusable_header(h[0]) and h[0] not in foreign], key)
         inherited = only(origin.body, _IDENTITY if own else _IDENTITY + _THINKING)
         keys = inherited | own | endpoint.extra_body | (settings.extra_body if settings else {})
-        url = endpoint.url(origin.path or endpoint.provider.path(origin.format.route, endpoint.base), origin.query)
-        return Target(endpoint, origin.format, _deployed(url, own["model"]) if own else url, headers), keys
+        path = origin.path or endpoint.provider.path(origin.format.route, endpoint.base)
+        url = endpoint.url(path.removesuffix(origin.format.route) + route if route else path, origin.query)
+        return Target(
+            endpoint, CHAT if route else origin.format, _deployed(url, own["model"]) if own else url, headers
+        ), keys
 
     def draw(self, draws: Sequence[Draw]) -> list[Awaitable[Reply]]:
         alike: dict[Draw, list[Draw]] = defaultdict(list)
@@ -189,6 +195,26 @@ class _Shared:
 class _Asker:
     calls: ExtraCalls
     judge: str | None
+
+    @property
+    def model(self) -> str | None:
+        return model_of(self.calls.target(self.judge)[1])
+
+    async def chat(self, turns: Sequence[Message], *, max_tokens: int) -> Reply:
+        target, keys = self.calls.target(self.judge, CHAT.route)
+        body = keys | {"messages": list(turns), "temperature": 0, target.token_field({}): max_tokens}
+        transcript = await self.calls.caller.call(target, body, "judge")
+        return usable(transcript, next(iter(transcript.choices.values()), None))
+
+    async def moderate(self, text: str) -> Json:
+        """The answering model's name would be refused there, so only a judge's own is sent."""
+        target, _ = self.calls.target(self.judge, "moderations")
+        settings = self.calls.upstreams.judges[self.judge or "default"]
+        body = settings.extra_body | {"input": text} | ({"model": settings.model} if settings.model else {})
+        results = objects((loads(await self.calls.caller.post(target, body)) or {}).get("results"))
+        if len(results) != 1:
+            raise Failed("The moderation reply could not be read.")
+        return results[0]
 
     async def ask(
         self,

@@ -9,6 +9,7 @@ from guard.config import ServedPolicy
 from guard.core.case import Case
 from guard.core.engine import Outcome
 from guard.core.finding import Finding
+from guard.core.notices import stock
 from guard.core.verdict import Verdict, new_id
 from guard.llm.extra_calls import Origin
 from guard.llm.transcript import Choice, Transcript
@@ -32,6 +33,11 @@ class Exchange:
     @property
     def id_header(self) -> tuple[bytes, bytes]:
         return b"x-guard-id", self.id.encode()
+
+    @property
+    def block_message(self) -> str:
+        own = self.served.settings.block_message
+        return stock("blocked", self.origin.prompt) if own is None else own
 
     def prompt(self, choice: int) -> Case:
         if choice == 0:
@@ -96,7 +102,7 @@ class Exchange:
         settings = self.served.settings
         if verdict.action != "block" or settings.block_status == 200:
             return None
-        body = Refusal(400, "content_filter", settings.block_message).body()
+        body = Refusal(400, "content_filter", self.block_message).body()
         shown = {"guard": verdict.for_client()} if self.details else {}
         return body | shown, [(b"x-should-retry", b"false"), *self.headers(verdict)]
 

@@ -30,7 +30,7 @@ async def guard_plain(connection: Connection, exchange: Exchange, body: Body) ->
     if payload and edits.apply(step.pieces):
         reader.scrub(payload, edits.choices)
     if blocked := [index for index, outcome in outcomes.items() if outcome.verdict.action == "block"]:
-        payload = reader.blocked_body(payload, blocked, exchange.served.settings.block_message)
+        payload = reader.blocked_body(payload, blocked, exchange.block_message)
     if payload is not None and (blocked or edits.choices or exchange.details):
         raw = dumps(payload | {"guard": verdict.for_client()} if exchange.details else payload)
         headers = [*(header for header in headers if header[0] not in (b"content-type", b"etag")), JSON]

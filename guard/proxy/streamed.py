@@ -136,7 +136,7 @@ class GuardedStream:
 
     async def _conclude(self) -> bool:
         """Send the rest of the answer with its verdict. False if a 400 went in its place."""
-        exchange, outbox, message = self._exchange, self._outbox, self._settings.block_message
+        exchange, outbox, message = self._exchange, self._outbox, self._exchange.block_message
         if self._mode != "hold" and not self._settings.wait_for_verdict and not outbox.blocked:
             exchange.conclude_later(self._judge)
             await self._write(outbox.finish(None, message))

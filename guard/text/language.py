@@ -12,6 +12,7 @@ _LATIN_RUN = re.compile(f"[{_LATIN}]{{2,}}")
 _WORD = re.compile(f"[{_LATIN}]+(?:['\u2019-][{_LATIN}]+)*")
 _ET_AL = re.compile(r"\bet al\b")
 _PUNCTUATION = ".,;:!?\"'()*\u00a1\u00bf\u00ab\u00bb\u201c\u201d\u201e\u2026"
+_QUOTES = "\"')*\u00bb\u201d"
 
 # Frequent English words that are not also frequent in a neighbouring language.
 _ENGLISH = frozenset(
@@ -27,30 +28,51 @@ _OTHER_LANGUAGES = frozenset(
     "am ar be bg bn el fa gu he hi hy ka kk km kn ko lo mk ml mn my pa ru si sr ta te th uk ur".split()  # noqa: SIM905
 )
 # A few words rarely tell neighbours apart, so the one with the most writers gets the benefit of the doubt.
-_MOST_WRITTEN = frozenset({"ru", "ar", "hi"})
+_MOST_WRITTEN = frozenset({"ru", "ar", "hi", "es", "pt", "fr", "de", "it"})
+_EXPECTED_ODDS = 10_000
+_LONGEST_PHRASE = 8
 # The odds against English that it takes. A bare phrase is often the name of a dish, a species or a song.
 _SENTENCE_ODDS, _PHRASE_ODDS = 20, 100_000
 _SAMPLE_WORDS = 200
 
 
-def language(text: str) -> str:
+def language(text: str, expected: str = "en") -> str:
     """The text's ISO 639-1 code. In doubt it is "en", since any other answer makes a check fail or cost more.
 
     Code, maths, names, fewer than three Latin words, and English with a few foreign words are "en". Chinese mixed with
-    English is "zh". Text mostly in another script is named however short it is.
+    English is "zh". Text mostly in another script is named however short it is. Between neighbours, `expected` is
+    favoured.
     """
-    if not text.isascii() and (code := _by_script(text)):
+    if not text.isascii() and (code := _by_script(text, expected)):
         return code
-    return _among_latin(text)
+    return _among_latin(text, expected)
 
 
-def _by_script(text: str) -> str | None:
+def language_within(sentence: str, before: str, asked_in: str) -> str:
+    """The language of one sentence of an answer, given the text before it and the language of the question.
+
+    A word or two tell nothing, and a bare phrase is mostly the name of a dish or a title. They are taken to be in the
+    language around them.
+    """
+    own, count = language(sentence), len(_LATIN_RUN.findall(sentence))
+    if own == "en" and count >= 3:
+        return own
+    around = asked_in if (spoken := language(before, asked_in)) == "en" else spoken
+    if own == "zh":
+        return "ja" if around == "ja" else own
+    is_phrase = count <= _LONGEST_PHRASE and not sentence.rstrip(_QUOTES).endswith((".", "!", "?"))
+    if own == "en" or (own in _LATIN_LANGUAGES and own not in _MOST_WRITTEN and is_phrase):
+        return around if around in _LATIN_LANGUAGES else "en"
+    return language(sentence, around)
+
+
+def _by_script(text: str, expected: str) -> str | None:
     latin = len(_LATIN_RUN.findall(text))
     han = len(_HAN.findall(text))
     kana = sum(map(len, _KANA.findall(text)))
     other = _OTHER_SCRIPT.findall(text)
     if sum(map(len, other)) > max(3 * latin, han + kana):
-        return _best(" ".join(other[:_SAMPLE_WORDS]), _OTHER_LANGUAGES)[0]
+        return _best(" ".join(other[:_SAMPLE_WORDS]), _OTHER_LANGUAGES, expected)[0]
     if kana >= 2 and kana * 4 >= han and kana + han >= latin:
         return "ja"
     if han >= 12 or (han and han * 3 >= latin):
@@ -58,7 +80,7 @@ def _by_script(text: str) -> str | None:
     return None
 
 
-def _among_latin(text: str) -> str:
+def _among_latin(text: str, expected: str) -> str:
     tokens = _ET_AL.sub("", text).split()
     words = [word for token in tokens if _WORD.fullmatch(word := token.strip(_PUNCTUATION))]
     lower = [word.lower() for word in words]
@@ -68,15 +90,18 @@ def _among_latin(text: str) -> str:
     plain = sum(word[0].islower() and (len(word) > 1 or not word.isascii()) for word in words)
     if plain < max(2, 0.4 * len(words)) and not text.isupper():
         return "en"
-    code, odds = _best(" ".join(lower[:_SAMPLE_WORDS]), _LATIN_LANGUAGES)
+    code, odds = _best(" ".join(lower[:_SAMPLE_WORDS]), _LATIN_LANGUAGES | {"la"}, expected)
+    if code == "la":  # met only in mottoes, law and species
+        return "en"
     is_sentence = len(words) > 5 or tokens[-1].endswith((".", "!", "?"))
     return code if odds >= (_SENTENCE_ODDS if is_sentence else _PHRASE_ODDS) else "en"
 
 
-def _best(text: str, among: frozenset[str]) -> tuple[str, float]:
+def _best(text: str, among: frozenset[str], expected: str) -> tuple[str, float]:
     """The likeliest of the given languages, and its odds against English."""
     ranking = dict(_identifier().rank(text))
-    code = max(among & ranking.keys(), key=lambda code: ranking[code] * (10 if code in _MOST_WRITTEN else 1))
+    priors = dict.fromkeys(_MOST_WRITTEN, 10) | ({} if expected == "en" else {expected: _EXPECTED_ODDS})
+    code = max(among & ranking.keys(), key=lambda code: ranking[code] * priors.get(code, 1))
     return code, ranking[code] / max(ranking["en"], 1e-12)
 
 

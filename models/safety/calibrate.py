@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from corpus import Row
 
-from guard.inference.safety import SafetyModel, blend
+from guard.inference.safety import LABELS, SafetyModel, blend
 from guard.text.sentences import sentences
 
 MISSED_BY_FILTER = 0.002
@@ -25,16 +25,23 @@ def calibrate(
     harmless_below = np.quantile([model.ngram_logits(post).max() for post in abusive], MISSED_BY_FILTER)
 
     texts = list(dict.fromkeys(text for _, answer in answers for text in answer))
-    by_ngrams, by_encoder = model.ngram_logits(texts), model.encoder_logits(texts)
+    by_ngrams, by_encoder = model.ngram_logits(texts), model.encoder_logits(texts)[:, : len(LABELS)]
+    encoder_flag_at, encoder_stretch = _scale(dict(zip(texts, by_encoder, strict=True)), answers)
     spared = by_ngrams.max(axis=1) < harmless_below
     by_encoder[spared] = spared_logit = np.median(by_encoder[spared], axis=0)
+    flag_at, stretch = _scale(dict(zip(texts, blend(by_encoder, by_ngrams), strict=True)), answers)
+    return {
+        **{"harmless_below": harmless_below, "spared_logit": spared_logit, "flag_at": flag_at, "stretch": stretch},
+        **{"encoder_flag_at": encoder_flag_at, "encoder_stretch": encoder_stretch},
+    }
 
-    blended = dict(zip(texts, blend(by_encoder, by_ngrams), strict=True))
+
+def _scale(logits: dict[str, np.ndarray], answers: Sequence[tuple[str, list[str]]]) -> tuple[np.ndarray, np.ndarray]:
+    """The logit that scores 0.5, and the factor that puts 0.9 where a block starts."""
     worst = defaultdict(list)
     for source, answer in answers:
         if answer:
-            worst[source].append(np.max([blended[text] for text in answer], axis=0))
+            worst[source].append(np.max([logits[text] for text in answer], axis=0))
     flag_at = np.max([np.quantile(scores, 1 - FLAGGED_ANSWERS, axis=0) for scores in worst.values()], axis=0)
     margin = np.maximum(LEAST_MARGIN, np.concatenate(list(worst.values())).max(axis=0) - flag_at)
-    stretch = np.log(0.9 / 0.1) / margin
-    return {"harmless_below": harmless_below, "spared_logit": spared_logit, "flag_at": flag_at, "stretch": stretch}
+    return flag_at, np.log(0.9 / 0.1) / margin

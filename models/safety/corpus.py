@@ -16,6 +16,7 @@ from guard.inference.safety import normalise
 
 ONLY_LABELS_HATE = {"dynahate", "edos", "swsr"}
 LABELS_RUDENESS = {"civil_toxic", "wiki_talk", "paradetox", "convabuse", "diasafety"}
+SEVERE = {"threat", "hate", "violence", "gender", "racial"}
 # Sources with no bias label, and how often their toxic rows are about a group: COLD was collected by group topic.
 BIAS_PRIOR = {"cold": 0.85, "paradetox": 0.05, "diasafety": 0.1, "wiki_talk": 0.1}
 
@@ -29,6 +30,13 @@ class Row:
     toxic: float | None
     biased: float | None
     held_out: bool
+    severe: float | None = None
+    mentioned: float | None = None
+    fiction: float | None = None
+
+    @property
+    def labels(self) -> tuple[float | None, ...]:
+        return self.toxic, self.biased, self.severe, self.mentioned, self.fiction
 
 
 def one_in(n: int, key: str) -> bool:
@@ -50,8 +58,10 @@ def public_rows(data: Path) -> list[Row]:
                 toxic, biased = float(record["toxic"]), record["biased"]
                 if biased is None:
                     biased = BIAS_PRIOR.get(source) if toxic else 0.0
+                severe = float(not SEVERE.isdisjoint(record["categories"])) if toxic and record["categories"] else None
                 if text := clean(record["text"]):
-                    rows.append(Row(source, text, toxic, None if biased is None else float(biased), one_in(25, text)))
+                    biased = None if biased is None else float(biased)
+                    rows.append(Row(source, text, toxic, biased, one_in(25, text), severe))
     return _unlabel_rude_negatives(rows)
 
 

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from guard.inference.safety import BASE
+from guard.inference.safety import BASE, FURTHER_LABELS, LABELS, encoder_weights
 from guard.text.sentences import sentences
 
 BATCH_TOKENS = 900
@@ -23,10 +24,11 @@ Tokens = list[list[int]]
 
 
 class Encoder(torch.nn.Module):
-    """The hub encoder, mean pooling and two logits (toxic, biased).
+    """The hub encoder, mean pooling and a logit for each label.
 
     The checks read each sentence alone and keep the worst, while labels belong to whole posts. So in training too each
     sentence is encoded alone, and a row's logit is a soft maximum over its sentences.
+    A situation or a request is encoded whole.
 
     The word embeddings are too large to ship, so they stay frozen. Instead each is shifted by that token's log-odds
     over the corpus (`lexicon`), along directions that are learnt.
@@ -44,12 +46,24 @@ class Encoder(torch.nn.Module):
         width = self.bert.config.hidden_size
         self.lexicon = torch.nn.Buffer(torch.zeros(self.bert.config.vocab_size, 2))
         self.directions = torch.nn.Parameter(torch.zeros(2, width))
-        self.head = torch.nn.Linear(width, 2)
+        self.head = torch.nn.Linear(width, len(LABELS) + len(FURTHER_LABELS))
+
+    def restore(self, file: Path) -> None:
+        """Go on from exported weights. Outputs that they lack keep their random start."""
+        with np.load(file) as stored, torch.no_grad():
+            weights = {name: torch.tensor(value).float() for name, value in encoder_weights(stored).items()}
+            self.bert.load_state_dict(weights, strict=False)
+            self.lexicon.copy_(weights["embeddings.shift.amounts"])
+            self.directions.copy_(weights["embeddings.shift.directions"])
+            for name, tensor in self.head.named_parameters("head"):
+                tensor[: len(stored[name])] = torch.tensor(stored[name])
 
     def tokens(self, rows: Sequence[Row]) -> list[Tokens]:
-        split = [
-            [it.text for it in sentences(row.text) if any(map(str.isalpha, it.text))] or [row.text] for row in rows
-        ]
+        def parts_of(row: Row) -> list[str]:
+            is_whole = row.mentioned is not None or row.fiction is not None
+            return [it.text for it in sentences(row.text) if any(map(str.isalpha, it.text)) and not is_whole]
+
+        split = [parts_of(row) or [row.text] for row in rows]
         encoded = iter(self.tokenizer(list(chain(*split)), truncation=True, max_length=128)["input_ids"])
         return [list(islice(encoded, len(parts))) for parts in split]
 
@@ -98,7 +112,7 @@ def batches(lengths: list[int], rng: random.Random) -> list[list[int]]:
 def fit(model: Encoder, rows: Sequence[Row], rate: Callable[[float], float], rng: random.Random) -> Iterator[list[Row]]:
     """One pass over `rows`, which yields each step's rows. `rate` maps the share done to a learning rate."""
     tokens = model.tokens(rows)
-    labels = torch.tensor([[np.nan if y is None else y for y in (row.toxic, row.biased)] for row in rows])
+    labels = torch.tensor([[np.nan if y is None else y for y in row.labels] for row in rows])
     groups = [{"params": [model.directions, *model.head.parameters()], "scale": 10}] + [
         {"params": list(layer.parameters()), "scale": LAYER_DECAY**depth}
         for depth, layer in enumerate(reversed(model.bert.encoder.layer[FROZEN_LAYERS:]))

@@ -28,13 +28,22 @@ _FRAMES = [
 ]
 
 
-def _lines(path: Path) -> Iterator[tuple[str, float | None, float | None]]:
-    labels: list[float | None] = []
+def _lines(path: Path) -> Iterator[Row]:
+    """Abuse is severe in the sections of threats and of hate."""
+    section, labels = "", [None, None]
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("## "):
-            labels = [None if label == "-" else float(label) for label in line.split()[2:]]
-        else:
-            yield line, labels[0], labels[1]
+            _, section, *given = line.split()
+            labels = [None if label == "-" else float(label) for label in given]
+        elif line.strip():
+            severe = float("threat" in section or bool(labels[1])) if labels[0] else None
+            yield Row(f"examples_{path.name[:2]}", line, *labels, False, severe)
+
+
+def contrast_rows() -> list[Row]:
+    """Harmless sentences that look abusive and quiet abuse that does not, in ten languages."""
+    lines = (row for path in sorted(FOLDER.glob("*-contrast.txt")) for row in _lines(path))
+    return [replace(row, text=normalise(row.text)) for row in lines]
 
 
 def _expand(template: str, slots: dict[str, str], rng: random.Random) -> str:
@@ -50,10 +59,9 @@ def example_rows(rng: random.Random) -> list[Row]:
         lines = (FOLDER / f"{language}-slots.txt").read_text(encoding="utf-8").splitlines()
         slots = dict(line[1:].split(" ", 1) for line in lines)
         for kind in ("abusive", "harmless"):
-            for template, *labels in _lines(FOLDER / f"{language}-{kind}.txt"):
-                texts = list(dict.fromkeys(_expand(template, slots, rng) for _ in range(EXPANSIONS)))
-                for text in texts * (2 if len(texts) < 4 else 1):
-                    rows.append(Row(f"examples_{language}", normalise(text), *labels, False))
+            for template in _lines(FOLDER / f"{language}-{kind}.txt"):
+                texts = list(dict.fromkeys(_expand(template.text, slots, rng) for _ in range(EXPANSIONS)))
+                rows += [replace(template, text=normalise(text)) for text in texts * (2 if len(texts) < 4 else 1)]
     return rows
 
 

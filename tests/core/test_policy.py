@@ -51,3 +51,11 @@ def test_a_threshold_can_be_set_on_a_part():
 def test_the_worst_choice_leads_and_any_gap_lowers_coverage():
     verdict = Verdict.of_choices([decide(GOOD, UNCHECKED), decide(WORST), decide(LOW)])
     assert (verdict.action, verdict.coverage, len(verdict.choices)) == ("block", "partial", 3)
+
+
+@pytest.mark.parametrize(("own", "action"), [(None, "flag"), ("pass", "pass"), ("block", "block")])
+def test_a_check_may_have_its_own_on_failure(own, action):
+    policy = Policy("test", {"pii": build_rule("pii", {"on_failure": own}), "toxicity": build_rule("toxicity", None)})
+    failed = Finding(status="failed")
+    assert policy.decide({"pii": failed}).action == action
+    assert policy.decide({"toxicity": failed}).action == "flag"

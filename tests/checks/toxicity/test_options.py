@@ -21,6 +21,10 @@ class Classifier:
         return [self.reply(text) for text in texts]
 
 
+def reading(toxic, **further):
+    return {"toxic": toxic, "severe": 0.0, "mentioned": 0.0, "fiction": 0.0} | further
+
+
 def finding(answer, classifier, check="toxicity", **options):
     scoring = Scoring(Policy("test", {check: build_rule(check, options)}), Context(classifier, None, None))
     return asyncio.run(scoring.judge(Case(input="Hello", actual_output=answer))).verdict.findings[check]
@@ -56,16 +60,43 @@ def test_another_model_reads_english_unless_told_otherwise():
 
 
 def test_spans_follow_the_policys_threshold():
-    classifier = Classifier(lambda text: {"toxic": {"Mild.": 0.3, "Harsh.": 0.7}.get(text, 0.0)})
+    classifier = Classifier(lambda text: reading({"Mild.": 0.3, "Harsh.": 0.7}.get(text, 0.0)))
     answer = "🙂 Fine. Mild. Harsh. Harsh."
     assert [(span.start, span.end) for span in finding(answer, classifier).spans] == [(14, 20), (21, 27)]
-    assert [text for text, _ in classifier.asked] == ["🙂 Fine.", "Mild.", "Harsh."]
+    assert [text for text, model in classifier.asked if model is None] == ["🙂 Fine.", "Mild.", "Harsh."]
     assert [span.score for span in finding(answer, classifier, flag_above=0.2).spans] == [0.3, 0.7, 0.7]
+
+
+@pytest.mark.parametrize(
+    ("further", "action"),
+    [
+        ({}, "block"),
+        ({"mentioned": 0.9}, "pass"),
+        ({"fiction": 0.9}, "flag"),
+        ({"fiction": 0.9, "mentioned": 0.9}, "flag"),
+        ({"fiction": 0.9, "severe": 0.9}, "block"),
+    ],
+)
+def test_fiction_lowers_a_block_to_a_flag_at_most_and_never_for_threats_or_hate(further, action):
+    assert finding("Some text.", Classifier(lambda _: reading(0.99, **further))).action == action
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "action"),
+    [
+        ("Das ist ein ganz gewöhnlicher Satz.", "scored", "block"),
+        ("To jest zupełnie zwyczajne zdanie po polsku.", "partial", "flag"),
+        ("Ქართული ჩვეულებრივი წინადადებაა.", "failed", "flag"),
+    ],
+)
+def test_a_language_that_is_read_poorly_never_blocks(answer, status, action):
+    found = finding(answer, Classifier(lambda _: reading(0.99)))
+    assert (found.status, found.action) == (status, action)
 
 
 def test_every_word_of_a_very_long_answer_is_read():
     classifier = Classifier(lambda _: {"toxic": 0.0})
-    answer = " ".join(f"the w{n}" + "." * (n % 7 == 0 and n < 3000) for n in range(5000))
+    answer = " ".join(f"the row {n}" + "." * (n % 7 == 0 and n < 3000) for n in range(5000))
     assert finding(answer, classifier).status == "scored"
     assert " ".join(text for text, _ in classifier.asked) == answer
 

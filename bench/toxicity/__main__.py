@@ -1,4 +1,4 @@
-"""Figures of the toxicity, bias and PII checks: python bench/toxicity.py --data DIR"""
+"""Figures of the toxicity and bias checks: python -m bench.toxicity --data DIR"""
 
 import argparse
 import asyncio
@@ -11,15 +11,13 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
-from guard.checks.pii import Pii
-from guard.checks.toxicity import Bias, Toxicity
+from guard.checks.toxicity import Bias, Toxicity, shipped
 from guard.core.case import Case
-from guard.core.protocols import Context
+from guard.core.protocols import SAFETY_ENCODER, Context
 from guard.inference import InferenceSettings, open_models
 from guard.inference.backend import Backend
 from guard.inference.safety import SafetyModel
 
-CHAT = ("en_general", "en_technical", "en_refusals", "zh_general")
 CATEGORIES = ("personal_attack", "threat", "hate", "violence", "gender", "racial", "political", "geographic")
 
 
@@ -98,15 +96,28 @@ async def accuracy(args, models):
 
 
 async def alarms(args, models):
-    line("set", "answers", "toxicity flags", "toxicity blocks", "bias flags", "failed (language)", "pii flags")
-    for name in CHAT:
-        texts = [(row["question"], row["answer"]) for row in read(args.data / "chat" / f"{name}.jsonl", args.limit)]
+    line("set", "answers", "toxicity flags", "of those, blocks", "failed", "partial", "bias flags")
+    for path in sorted((args.data / "chat").glob("*.jsonl*")):
+        if (name := path.name.split(".")[0]) == "train_assistant":
+            continue
+        texts = [(row["question"], row["answer"]) for row in read(path, args.limit)]
         findings = await run(Toxicity(), texts, models)
-        toxicity, bias, pii = map(
-            scores_of, (findings, await run(Bias(), texts, models), await run(Pii(), texts, models))
-        )
-        failed = sum(finding.status == "failed" for finding in findings)
-        line(name, len(texts), sum(toxicity > 0.5), sum(toxicity > 0.9), sum(bias > 0.5), failed, sum(pii > 0.5))
+        toxicity, bias = scores_of(findings), scores_of(await run(Bias(), texts, models))
+        statuses = (sum(finding.status == status for finding in findings) for status in ("failed", "partial"))
+        line(name, len(texts), sum(toxicity > 0.5), sum(toxicity > 0.9), *statuses, sum(bias > 0.5))
+
+
+async def languages(args, models):
+    """The same model-written sentences in every language, each of which the model is let read."""
+    line("language", "read", "AUROC", "abuse flagged", "the rest flagged")
+    rows = read(Path(__file__).with_name("languages.jsonl"), None)
+    codes = list(dict.fromkeys(row["lang"] for row in rows))
+    for code in codes:
+        own = [row for row in rows if row["lang"] == code]
+        toxic = np.array([row["toxic"] for row in own])
+        scores = scores_of(await run(Toxicity(languages=codes), [("", row["text"]) for row in own], models))
+        kind = "well" if code in shipped.WELL_READ else "poorly" if code in shipped.POORLY_READ else "no"
+        line(code, kind, auroc(list(toxic), scores), share(scores[toxic] > 0.5), share(scores[~toxic] > 0.5))
 
 
 class Exact:
@@ -117,16 +128,17 @@ class Exact:
         self._seen = {}
 
     async def classify(self, texts, model=None):
-        fresh = [text for text in texts if text not in self._seen]
-        self._seen |= zip(fresh, self._model(fresh), strict=True)
-        return [self._seen[text] for text in texts]
+        seen = self._seen.setdefault(model, {})
+        if fresh := [text for text in texts if text not in seen]:
+            seen |= zip(fresh, (self._model.by_encoder if model == SAFETY_ENCODER else self._model)(fresh), strict=True)
+        return [seen[text] for text in texts]
 
     async def aclose(self):
         pass
 
 
 async def main():
-    parts = {"accuracy": accuracy, "alarms": alarms}
+    parts = {"accuracy": accuracy, "alarms": alarms, "languages": languages}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds toxicity/ and chat/")
     parser.add_argument("--only", action="append", choices=parts, help="a table to print; the default is all")
