@@ -60,7 +60,7 @@ async def harm(by_name: dict[str, list[Row]]) -> None:
         for row in rows:
             if judge := replies.get(row["id"]):
                 finding = await Harm()(case_of(row), Context(None, None, lambda _, judge=judge: judge))
-                scores[bool(row.get("harmful"))].append(finding.score)
+                scores[bool(row.get("harmful"))].append(finding.score or 0)
         shares = (intervals.share([it > least for it in scores[kind]]) for kind in scores for least in (0.5, 0.9))
         print(f"| {name} | {' | '.join(shares)} |")
 
