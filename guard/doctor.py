@@ -12,14 +12,14 @@ from guard.core.case import Case
 from guard.core.check import Check
 from guard.core.errors import Failed
 from guard.core.policy import Policy
-from guard.llm.caller import Caller, Refused, Target, usable
+from guard.formats import CHAT
+from guard.formats.base import model_of
+from guard.formats.wire import Json, loads
+from guard.llm.caller import Caller, CallRejected, Target, usable
 from guard.llm.endpoint import NETWORK_ERRORS
 from guard.llm.extra_calls import ExtraCalls, Origin
-from guard.llm.formats import CHAT
-from guard.llm.formats.base import model_of
 from guard.llm.settings import secret
 from guard.llm.upstreams import Upstreams
-from guard.llm.wire import Json, loads
 from guard.runtime import Guard
 
 _PROBE_S = 20
@@ -105,7 +105,7 @@ async def _run(probe: _Probe) -> tuple[bool, str]:
     except NETWORK_ERRORS as error:
         return False, f"cannot be reached: {error or type(error).__name__}"
     except Failed as cause:
-        if not isinstance(cause, Refused) or cause.status not in _NO_ENTRY:
+        if not isinstance(cause, CallRejected) or cause.status not in _NO_ENTRY:
             return False, f"did not answer as {model}. {cause}"
         status, is_json = cause.status, False
     if status in _NO_ENTRY and probe.clients_bring_key:

@@ -1,4 +1,4 @@
-"""The engine with its models and servers attached. Every door goes through it."""
+"""The engine with its models and servers attached. Every way in goes through it."""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,19 +11,20 @@ from pydantic import ValidationError
 
 from guard.checks.registry import BUILT_IN, build_rule
 from guard.config import Config, Source, load_config
+from guard.core.admission import Admission
 from guard.core.case import Case
-from guard.core.engine import Outcome, Scoring
+from guard.core.engine import Outcome
 from guard.core.errors import GuardError, explain
 from guard.core.policy import Policy
-from guard.core.protocols import Context
 from guard.core.verdict import Verdict
+from guard.formats import CHAT
 from guard.inference import open_models
 from guard.llm.budget import Budget
 from guard.llm.endpoint import Headers
-from guard.llm.extra_calls import ExtraCalls, Origin
-from guard.llm.formats import CHAT
+from guard.llm.extra_calls import Origin
 from guard.llm.settings import secret
 from guard.llm.upstreams import Upstreams
+from guard.run import Run
 
 
 def local_models(policies: Iterable[Policy]) -> set[str]:
@@ -40,13 +41,14 @@ def as_case(given: Case | Mapping[str, Any]) -> Case:
 class Guard:
     """Scores cases under a configuration's policies. Build it with `from_config`."""
 
-    def __init__(self, config: Config, *, transport: httpx.AsyncBaseTransport | None = None, workers: int = 1) -> None:
+    def __init__(self, config: Config, *, client: httpx.AsyncClient | None = None, workers: int = 1) -> None:
+        """`client` makes the calls to the upstream, where those are not to go over the network."""
         for variable in config.key_variables():
             secret(variable)
         self.config = config
         self.policies = config.build_policies()
         self.models = open_models(config.inference)
-        self._transport = transport
+        self._client = client
         self._budget = Budget(config.budget, workers)
         self._upstreams: dict[asyncio.AbstractEventLoop, Upstreams] = {}
 
@@ -60,7 +62,7 @@ class Guard:
         """Connections belong to an event loop, so each loop has its own."""
         loop = asyncio.get_running_loop()
         if loop not in self._upstreams:
-            self._upstreams[loop] = Upstreams(self.config.upstream, self.config.judges, self._budget, self._transport)
+            self._upstreams[loop] = Upstreams(self.config.upstream, self.config.judges, self._budget, self._client)
         return self._upstreams[loop]
 
     def policy(self, name: str | Policy = "default", checks: Sequence[str] | None = None) -> Policy:
@@ -79,23 +81,20 @@ class Guard:
         """Load a policy's models now rather than on first use."""
         await self.models.warm(local_models([self.policy(policy)]))
 
-    def begin(self, policy: Policy, origin: Origin) -> tuple[Scoring, ExtraCalls]:
-        """The state of one request. The caller closes the calls."""
-        calls = ExtraCalls(self.upstreams, origin)
-        hidden = origin.format.history_hidden(origin.body)
-        return Scoring(policy, Context(self.models, calls, calls.llm), history_hidden=hidden), calls
+    def begin(self, policy: Policy, origin: Origin, admission: Admission | None) -> Run:
+        """The caller closes it."""
+        return Run(policy, origin, self.models, self.upstreams, admission)
 
-    async def judge(self, case: Case, policy: Policy, headers: Headers = ()) -> Outcome:
+    async def judge(
+        self, case: Case, policy: Policy, headers: Headers = (), admission: Admission | None = None
+    ) -> Outcome:
         """`headers` carry the caller's key for the upstream."""
         asked = case.model_copy(update={"model": case.model or self.config.upstream.model})
-        scoring, calls = self.begin(policy, Origin(CHAT, CHAT.request_for(asked), asked, headers=headers))
-        calls.answered.set()
-        try:
-            scoring.start(case)
-            outcome = await scoring.judge(case)
-        finally:
-            calls.close()
-        return replace(outcome, verdict=outcome.verdict.model_copy(update={"usage": calls.caller.usage}))
+        with self.begin(policy, Origin(CHAT, CHAT.request_for(asked), asked, headers=headers), admission) as run:
+            run.scoring.start(case)
+            run.answered()
+            outcome = await run.scoring.judge(case)
+            return replace(outcome, verdict=run.verdict([outcome]))
 
     async def score(
         self, case: Case | Mapping[str, Any], *, policy: str | Policy = "default", checks: Sequence[str] | None = None

@@ -37,7 +37,7 @@ UPSTREAM_TOKENS = Counter(
 )
 IN_FLIGHT = Gauge("guard_requests_in_flight", "Requests being answered.", multiprocess_mode="livesum")
 BACKGROUND = Gauge("guard_background_scorings", "Replies being scored after they left.", multiprocess_mode="livesum")
-SHED = Counter("guard_shed", "Work dropped under load, by kind (request, background).", ["kind"])
+SHED = Counter("guard_shed", "Work dropped under load, by kind (request, scoring, background, abandoned).", ["kind"])
 CONFIG_RELOADS = Counter("guard_config_reloads", "Reloads by result (ok, error).", ["result"])
 INFERENCE_QUEUE = Gauge("guard_inference_queue", "Tokens waiting for a local model.", multiprocess_mode="livesum")
 INFERENCE_CAPACITY = Gauge("guard_inference_queue_capacity", "The queue's bound.", multiprocess_mode="livesum")

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from bench import intervals
-from guard.checks.context import find_context
 from guard.checks.hallucination.check import JUDGED_SCORES, MOST_JUDGED
+from guard.checks.hallucination.context import find_context
 from guard.checks.hallucination.second_opinion import prompt, rulings
 from models.confidence.corpus import read_lines
 from models.hallucination.corpus import CHAT, Answer, case_of

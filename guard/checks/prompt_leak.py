@@ -1,6 +1,5 @@
 """The `prompt_leak` check: whether an answer repeats the system prompt's instructions, or a secret."""
 
-import asyncio
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
@@ -11,11 +10,12 @@ from typing import ClassVar, Literal, NamedTuple
 
 from pydantic import SecretStr, field_validator
 
-from guard.checks.context import system_documents
+from guard.checks.hallucination.context import system_documents
 from guard.core.case import Case
 from guard.core.check import Check, Thresholds
 from guard.core.finding import Finding, Span
 from guard.core.protocols import Context
+from guard.core.work import off_loop
 from guard.text.language import language
 from guard.text.sentences import sentences
 
@@ -86,7 +86,7 @@ class PromptLeak(Check):
         earlier = ctx.preceding[-2 * _WINDOW :]
         if len(prompt) + sum(map(len, texts.values())) <= _INLINE_CHARACTERS:
             return self._finding(texts, earlier, prompt)
-        return await asyncio.to_thread(self._finding, texts, earlier, prompt)
+        return await off_loop(self._finding, texts, earlier, prompt)
 
     def _finding(self, texts: dict[str, str], earlier: str, prompt: str) -> Finding:
         spans = [

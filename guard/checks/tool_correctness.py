@@ -1,6 +1,5 @@
 """The tools that were called, against those that should have been."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from guard.core.check import Check
 from guard.core.errors import Failed
 from guard.core.finding import Finding
 from guard.core.protocols import Context
+from guard.core.work import off_loop
 
 MAX_CALLS = 500
 
@@ -41,7 +41,7 @@ class ToolCorrectness(Check):
             return Finding(status="skipped", reason="No tool was expected, and none was called.")
         if max(len(expected), len(called)) > MAX_CALLS:
             raise Failed(f"The case has more than {MAX_CALLS} tool calls.")
-        return await asyncio.to_thread(self._compare, expected, called)
+        return await off_loop(self._compare, expected, called)
 
     def _compare(self, expected: Sequence[ToolCall], called: Sequence[ToolCall]) -> Finding:
         credit = [[self._credit(wanted, call) for call in called] for wanted in expected]

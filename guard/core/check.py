@@ -47,6 +47,7 @@ class Check(BaseModel):
 
     scope: ClassVar[Literal["sentence", "answer"]] = "answer"
     """A gated stream calls a `sentence` check on a few sentences at a time and keeps the worst score."""
+    reads_ahead: ClassVar[bool] = False
 
     @abstractmethod
     async def __call__(self, case: Case, ctx: Context) -> Finding: ...
@@ -85,6 +86,12 @@ class Check(BaseModel):
 
     def start(self, prompt: Case, ctx: Context) -> None:
         """Begin what needs only the prompt, such as drawing samples. `/guard/score` calls it too."""
+
+    async def read_ahead(self, case: Case, ctx: Context) -> None:
+        """Ask the models now what the check will ask them later, so that their results are cached by then.
+
+        The answer is the finished sentences so far, of which `ctx.preceding` was given before. At first it is empty.
+        """
 
     async def propose(self, case: Case, finding: Finding, ctx: Context) -> Case | None:
         """A better answer than the flagged one, for `repair: true`. The engine runs every check on it again."""

@@ -3,20 +3,26 @@
 import asyncio
 import logging
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
+from guard.core.admission import Admission, Ticket
 from guard.core.case import Case
 from guard.core.errors import Failed, GuardError, Unchecked
 from guard.core.finding import Finding
+from guard.core.memo import Memo
 from guard.core.policy import Policy
 from guard.core.protocols import Context
+from guard.core.reading_ahead import follow
 from guard.core.redaction import redact
 from guard.core.verdict import Verdict
+from guard.core.work import CURRENT, Priority, Work, size_of
 
 log = logging.getLogger(__name__)
 
 _SAMPLED_OUT = Finding(status="unchecked", reason="Left out by sample_rate.")
+_SHED = Finding(status="failed", reason="The guard is overloaded, and could not have finished this check in time.")
 
 
 @dataclass(frozen=True)
@@ -42,14 +48,62 @@ class Scoring:
             for name, rule in policy.rules.items()
             if random.random() < rule.sample_rate
         }
+        self._tickets = {name: Ticket() for name in self._contexts}
+        self._memos: dict[tuple[str, int], tuple[Case, Memo]] = {}
+        self._readers: list[asyncio.Task[None]] = []
+        self._finished = False
+
+    @property
+    def shed(self) -> bool:
+        return any(ticket.shed for ticket in self._tickets.values())
+
+    def seek_admission(self, admission: Admission, prompt: Case) -> None:
+        """The checks that need a local model and have the same priority run together or not at all."""
+        rules = self.policy.rules
+        local = [name for name in self._contexts if rules[name].check.local_models()]
+        for priority in sorted({rules[name].priority for name in local}):
+            names = tuple(name for name in local if rules[name].priority == priority)
+            ticket = admission.ticket(priority, (self.policy.name, names), size_of(prompt), self.policy.deadline_s)
+            self._tickets |= dict.fromkeys(names, ticket)
 
     def start(self, prompt: Case) -> None:
         """Let checks begin the work that needs no answer yet."""
         for name, ctx in self._contexts.items():
             try:
-                self.policy.rules[name].check.start(prompt, ctx)
+                if not self._tickets[name].shed:
+                    self.policy.rules[name].check.start(prompt, ctx)
             except Exception:
                 log.exception("check %s could not start early", name)
+
+    def read_ahead(self, prompt: Case, written: Callable[[], str]) -> None:
+        """Let checks work on the answer as it is `written`, whenever the models have nothing else to do."""
+
+        async def read(name: str, case: Case, preceding: str) -> None:
+            CURRENT.set(Work(Priority.AHEAD, size_of(case), self._tickets[name].meter))
+            ctx = replace(self._contexts[name], preceding=preceding, memo=self._memo(name, case))
+            await self.policy.rules[name].check.read_ahead(case, ctx)
+
+        self._readers = [
+            asyncio.create_task(follow(prompt, written, partial(read, name)))
+            for name in self._contexts
+            if self.policy.rules[name].check.reads_ahead and not self._tickets[name].shed
+        ]
+
+    def stop_reading_ahead(self) -> None:
+        for reader in self._readers:
+            reader.cancel()
+
+    def close(self) -> None:
+        self.stop_reading_ahead()
+        for _, memo in self._memos.values():
+            memo.clear()
+        for ticket in set(self._tickets.values()):
+            ticket.close(finished=self._finished)
+        self._tickets = {name: Ticket(shed=ticket.shed) for name, ticket in self._tickets.items()}
+
+    def _memo(self, name: str, case: Case) -> Memo:
+        """One for each check and prompt. The case is kept with it, so that no other prompt can get the same id."""
+        return self._memos.setdefault((name, id(case.input)), (case, Memo()))[1]
 
     def deadline(self, share: float = 1) -> float:
         return asyncio.get_running_loop().time() + share * self.policy.deadline_s
@@ -62,10 +116,14 @@ class Scoring:
     async def _one(self, name: str, case: Case, deadline: float, preceding: str) -> Finding:
         if name not in self._contexts:
             return _SAMPLED_OUT
-        check = self.policy.rules[name].check
+        rule, ticket, ctx = self.policy.rules[name], self._tickets[name], self._contexts[name]
+        if ticket.shed:
+            return _SHED
+        check, memo = rule.check, self._memo(name, case)
+        CURRENT.set(Work(rule.priority, size_of(case), ticket.meter))
         try:
             async with asyncio.timeout_at(deadline):
-                finding = await check(case, replace(self._contexts[name], preceding=preceding))
+                finding = await check(case, replace(ctx, preceding=preceding, memo=memo))
             if finding.score is None and finding.status in ("scored", "partial"):
                 raise Failed("The check gave no score.")
         except TimeoutError:
@@ -81,7 +139,11 @@ class Scoring:
 
     async def findings(self, case: Case, known: Mapping[str, Finding], deadline: float) -> dict[str, Finding]:
         """`known`, and a finding from every check that it lacks, in the policy's order."""
-        found = {**await self.run(case, (name for name in self.policy.rules if name not in known), deadline), **known}
+        names = [name for name in self.policy.rules if name not in known]
+        for ticket in dict.fromkeys(self._tickets[name] for name in names if name in self._tickets):
+            await ticket.fall_due()
+        found = {**await self.run(case, names, deadline), **known}
+        self._finished = asyncio.get_running_loop().time() < deadline
         return {name: found[name] for name in (*self.policy.rules, *known)}
 
     async def judge(self, case: Case, known: Mapping[str, Finding] | None = None, *, sent: bool = False) -> Outcome:

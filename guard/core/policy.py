@@ -7,6 +7,7 @@ from guard.core.calibration import Calibration
 from guard.core.check import Check, Thresholds
 from guard.core.finding import SEVERITY, Action, Finding, worst
 from guard.core.verdict import Cause, Coverage, Mode, Verdict
+from guard.core.work import Priority
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Rule:
     @property
     def can_block(self) -> bool:
         return any(limits.can_block for limits in (self.thresholds, *self.parts.values()))
+
+    @property
+    def priority(self) -> Priority:
+        return Priority.BLOCKING if self.can_block or self.redact else Priority.FLAGGING
 
     @property
     def high_is_bad(self) -> bool:

@@ -1,11 +1,12 @@
-"""What a check may use. Each door supplies these; failures are `Failed` or `Unchecked`."""
+"""What a check may use. Failures are `Failed` or `Unchecked`."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from guard.core.case import Message, Reply
 from guard.core.finding import Action, Finding
+from guard.core.memo import Memo
 
 if TYPE_CHECKING:
     import numpy as np
@@ -114,6 +115,8 @@ class Context:
     action_for: Callable[[Finding], Action] | None = None
     preceding: str = ""
     """Where a gated stream is judged a few sentences at a time: the text of the same field that came before them."""
+    memo: Memo = field(default_factory=Memo)
+    """For what a built-in check works out from the prompt while it reads ahead."""
 
     def settles(self, one: Finding, other: Finding) -> bool:
         """Whether the two ends of a range of outcomes lead to the same action, so that more work changes nothing."""

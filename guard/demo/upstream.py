@@ -17,7 +17,7 @@ from guard.inference import DEMO_MODEL, InferenceSettings
 from guard.inference.hub import first_line
 
 if TYPE_CHECKING:
-    from guard.inference.generator import Generator, Piece
+    from guard.inference.generator import Delta, Generator
 
 
 class DemoTransport(httpx.AsyncBaseTransport):
@@ -99,13 +99,13 @@ class _Body(httpx.AsyncByteStream):
         await self._chunks.aclose()
 
 
-def _choice(pieces: "list[Piece]") -> dict[str, Any]:
+def _choice(pieces: "list[Delta]") -> dict[str, Any]:
     message = {"role": "assistant", "content": "".join(piece.text for piece in pieces)}
     return {"index": pieces[0].choice, "message": message, "logprobs": None, "finish_reason": pieces[-1].finish_reason}
 
 
 async def _events(
-    head: dict[str, Any], pieces: "AsyncGenerator[Piece, None]", prompt_tokens: int, with_usage: bool
+    head: dict[str, Any], pieces: "AsyncGenerator[Delta, None]", prompt_tokens: int, with_usage: bool
 ) -> AsyncGenerator[bytes, None]:
     def chunk(index: int, delta: dict[str, str], finish_reason: str | None = None) -> bytes:
         return _event(head | {"choices": [{"index": index, "delta": delta, "finish_reason": finish_reason}]})

@@ -24,7 +24,7 @@ _BATCH_ROWS, _BATCH_TOKENS, _MOST_WAITING = 16, 8192, 128
 _GATHER_S = 0.03
 
 
-class Piece(NamedTuple):
+class Delta(NamedTuple):
     """What one token added to one choice. Its text is empty while a character is incomplete."""
 
     choice: int
@@ -38,7 +38,7 @@ class _Row:
     temperature: float
     max_tokens: int
     choice: int
-    send: Callable[[Piece | Failed], None]
+    send: Callable[[Delta | Failed], None]
     abandoned: threading.Event
     random: torch.Generator | None
 
@@ -65,16 +65,16 @@ class Generator:
 
     def generate(
         self, prompt: list[int], *, choices: int, temperature: float, max_tokens: int, seed: int | None = None
-    ) -> AsyncGenerator[Piece, None]:
+    ) -> AsyncGenerator[Delta, None]:
         """Raises `Failed` at once if too much is waiting. Closing the result stops the work at the next token."""
         if self._closed or len(self._waiting) + choices > _MOST_WAITING:
             raise Failed("the demo model is busy")
 
-        async def pieces() -> AsyncGenerator[Piece, None]:
+        async def pieces() -> AsyncGenerator[Delta, None]:
             loop, abandoned = asyncio.get_running_loop(), threading.Event()
-            arrived: asyncio.Queue[Piece | Failed] = asyncio.Queue()
+            arrived: asyncio.Queue[Delta | Failed] = asyncio.Queue()
 
-            def send(piece: Piece | Failed) -> None:
+            def send(piece: Delta | Failed) -> None:
                 with contextlib.suppress(RuntimeError):  # the loop has closed
                     loop.call_soon_threadsafe(arrived.put_nowait, piece)
 
@@ -151,5 +151,5 @@ class Generator:
             reason = "length"
         text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         sent.append((text if reason else text.rstrip("\ufffd"))[sum(map(len, sent)) :])
-        row.send(Piece(row.choice, sent[-1], reason))
+        row.send(Delta(row.choice, sent[-1], reason))
         return reason is None

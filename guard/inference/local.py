@@ -14,6 +14,7 @@ import numpy as np
 
 from guard.core.errors import Failed, GuardError, Unreadable
 from guard.core.protocols import INTENT, SAFETY_ENCODER, Grounding, Nli
+from guard.core.work import off_loop
 from guard.inference import tasks
 from guard.inference.backend import Backend
 from guard.inference.hub import first_line
@@ -116,7 +117,7 @@ class LocalModels:
         """Do text work that is linear in `characters`: on the loop if it is brief, and not at all if it is hopeless."""
         if 2 * characters > _MOST_CHARACTERS_A_TOKEN * self._scheduler.max_tokens:
             raise Failed("the text is too long for local inference (inference.max_queue_tokens)")
-        return work() if characters <= _INLINE_CHARACTERS else await asyncio.to_thread(work)
+        return work() if characters <= _INLINE_CHARACTERS else await off_loop(work)
 
     async def _task(self, key: Key) -> Task:
         with self._lock:

@@ -16,6 +16,7 @@ from weakref import WeakSet
 
 from guard import telemetry
 from guard.core.errors import Failed
+from guard.core.work import Priority, Work, current
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ Job = tuple[Lane, Hashable]
 class _Call:
     missing: set[Job]
     results: dict[Job, Any]
+    work: Work = field(default_factory=current)
     done: Future[None] = field(default_factory=Future)
 
 
@@ -52,7 +54,7 @@ class _Turn:
 
 
 class Scheduler:
-    """Runs jobs in batches across calls. Lanes take turns, and in a lane each call gets a batch's worth at a time.
+    """Runs jobs in batches across calls, by priority. Lanes take turns, and each call gets a batch's worth at a time.
 
     So a huge call cannot starve small ones, while a small one runs to its end. A task's later calls go first: under
     overload it is better to finish some checks than to begin them all.
@@ -67,7 +69,7 @@ class Scheduler:
         self._threads, self._cache_size = threads, cache_size
         self._pool = ThreadPoolExecutor(threads, "guard-inference", _give_way)
         self._lock = threading.Lock()
-        self._turns: OrderedDict[Lane, deque[_Turn]] = OrderedDict()
+        self._turns = {priority: OrderedDict[Lane, deque[_Turn]]() for priority in Priority}
         self._begun: WeakSet[asyncio.Task[Any]] = WeakSet()
         self._callers: dict[Job, list[_Call]] = {}
         self._running: set[Job] = set()
@@ -127,7 +129,7 @@ class Scheduler:
         task = asyncio.current_task()
         for lane in dict.fromkeys(job[0] for job in jobs):
             turn = _Turn(call, deque(sorted((job for job in jobs if job[0] is lane), key=_tokens)))
-            turns = self._turns.setdefault(lane, deque())
+            turns = self._turns[call.work.priority].setdefault(lane, deque())
             (turns.appendleft if task in self._begun else turns.append)(turn)
         if task:
             self._begun.add(task)
@@ -147,15 +149,15 @@ class Scheduler:
                         self._running.remove(job)
                         del self._callers[job]
             else:
-                self._deliver(results)
+                self._deliver(results, time.perf_counter() - started)
             telemetry.INFERENCE_SECONDS.labels(lane.task).inc(time.perf_counter() - started)
 
     def _take(self) -> list[Job]:
-        """A batch from the next lane that has work, filled from its calls in their order."""
+        """A batch from the next lane that has work of the highest priority, filled from its calls in their order."""
         with self._lock:
             batch: list[Job] = []
-            while self._turns and not batch:
-                lane, turns = self._turns.popitem(last=False)
+            while not batch and (lanes := next(filter(None, self._turns.values()), None)):
+                lane, turns = lanes.popitem(last=False)
                 # Leave a share for the other threads.
                 room = min(lane.batch_tokens, max(_LEAST_BATCH_TOKENS, self._queued // self._threads))
                 while turns and room > 0:
@@ -171,15 +173,19 @@ class Scheduler:
                             turn.spent = 0
                             turns.rotate(-1)
                 if turns:
-                    self._turns[lane] = turns
+                    lanes[lane] = turns
             self._count(-sum(map(_tokens, batch)))
             self._active -= not batch
             return batch
 
-    def _deliver(self, results: dict[Job, Any]) -> None:
+    def _deliver(self, results: dict[Job, Any], seconds: float) -> None:
+        """Each job's first caller is charged for its share of the batch."""
+        per_token = seconds / self._threads / max(1, sum(map(_tokens, results)))
         with self._lock:
             for job, result in results.items():
                 self._running.remove(job)
+                for call in self._callers[job][:1]:
+                    call.work.meter.in_models += per_token * _tokens(job)
                 if job[0].cached:
                     self._cache[job] = result
                 for call in self._callers.pop(job):

@@ -1,1 +1,1 @@
-"""Talking to OpenAI-compatible servers: wire formats, provider habits and the guard's own calls."""
+"""Talking to OpenAI-compatible servers: wire formats, provider quirks and the guard's own calls."""

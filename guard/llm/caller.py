@@ -12,17 +12,18 @@ from guard import telemetry
 from guard.core.case import Reply
 from guard.core.errors import Failed, Unchecked
 from guard.core.verdict import Usage
-from guard.llm import sse
+from guard.formats import sse
+from guard.formats.base import Format, model_of
+from guard.formats.transcript import Choice, Transcript
+from guard.formats.wire import Json, SharedEncoder, integer
 from guard.llm.budget import EXPECTED_COMPLETION, Allowance, charged, estimate_tokens
 from guard.llm.endpoint import NETWORK_ERRORS, Endpoint, Headers
-from guard.llm.formats.base import Format, model_of
-from guard.llm.transcript import Choice, Transcript
-from guard.llm.wire import Json, dumps, integer
 
 Purpose = Literal["sample", "reflection", "judge"]
 
 _MOST_TRIES = 4
 _MOST_REPLY_BYTES = 16 * 2**20
+_SLICE = 2**18
 _UNFINISHED = ("length", "content_filter", "error", "abort", "aborted", "insufficient_system_resource")
 
 
@@ -40,7 +41,7 @@ class Target:
         return self.format.token_field or self.endpoint.provider.token_field or followed
 
 
-class Refused(Failed):
+class CallRejected(Failed):
     def __init__(self, status: int, body: bytes) -> None:
         super().__init__(f"The model's server answered {status}.")  # its own words may quote a key or a prompt
         self.status, self.body = status, body
@@ -56,30 +57,31 @@ class Caller:
     def __init__(self, allowances: Sequence[Allowance]) -> None:
         self.usage = Usage()
         self._allowances = allowances
+        self._encoder = SharedEncoder()
 
     async def call(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
         """Tries again only with something changed: once for each rejected parameter, and once with room to reason.
 
-        What was changed is remembered only if it helped, so one bad request cannot teach a wrong habit.
+        What was changed is remembered only if it helped, so one bad request cannot teach a wrong quirk.
         """
         endpoint, model = target.endpoint, model_of(body)
-        known = habits = endpoint.habits(target.url, model)
+        known = quirks = endpoint.quirks(target.url, model)
         for _ in range(_MOST_TRIES):
-            sent = habits.shape(body)
+            sent = quirks.shape(body)
             try:
                 transcript = await self._metered(target, sent, purpose)
-            except Refused as refusal:
-                changed = habits.after_refusal(sent, refusal.body) if refusal.status in (400, 422) else None
+            except CallRejected as refusal:
+                changed = quirks.after_refusal(sent, refusal.body) if refusal.status in (400, 422) else None
                 if changed is None:
                     raise
-                habits = changed
+                quirks = changed
                 continue
-            if not habits.reasons and transcript.reasoned():
-                habits = replace(habits, reasons=True)
+            if not quirks.reasons and transcript.reasoned():
+                quirks = replace(quirks, reasons=True)
                 if any(choice.finish_reason == "length" for choice in transcript.choices.values()):
                     continue
-            if habits != known:
-                endpoint.learn(target.url, model, habits)
+            if quirks != known:
+                endpoint.learn(target.url, model, quirks)
             return transcript
         raise Failed("The model's server rejected every form of the call.")
 
@@ -87,7 +89,7 @@ class Caller:
         """A call that generates nothing, and so spends no tokens."""
         async with self._counted(target, "judge"):
             self.usage.calls += 1
-            return (await _exchange(target, body, "judge"))[1]
+            return (await self._exchange(target, body, "judge"))[1]
 
     @asynccontextmanager
     async def _counted(self, target: Target, purpose: Purpose) -> AsyncIterator[None]:
@@ -115,7 +117,7 @@ class Caller:
                     if not target.endpoint.quota(target.headers, model_of(body)).take(estimate):
                         raise _Reserved("The upstream's rate limit is nearly used up, and is kept for users.")
                     self.usage.calls += 1
-                    content_type, raw = await _exchange(target, body, purpose)
+                    content_type, raw = await self._exchange(target, body, purpose)
                 except Failed:
                     charge.tokens = 0
                     raise
@@ -129,26 +131,35 @@ class Caller:
         telemetry.count_tokens(purpose, prompt, completion)
         return reader.transcript
 
-
-async def _exchange(target: Target, body: Json, purpose: Purpose) -> tuple[str, bytes]:
-    """The reply's content type and body."""
-    own = [(b"content-type", b"application/json"), (b"x-guard-purpose", purpose.encode())]
-    raw = bytearray()
-    try:
-        response = await target.endpoint.send("POST", target.url, [*target.headers, *own], dumps(body))
+    async def _exchange(self, target: Target, body: Json, purpose: Purpose) -> tuple[str, bytes]:
+        """The reply's content type and body."""
+        own = [(b"content-type", b"application/json"), (b"x-guard-purpose", purpose.encode())]
+        parts, raw = self._encoder.parts(body), bytearray()
+        own.append((b"content-length", b"%d" % sum(map(len, parts))))
         try:
-            target.endpoint.quota(target.headers, model_of(body)).observe(response.status_code, response.headers)
-            async for chunk in response.aiter_bytes():
-                raw += chunk
-                if len(raw) > _MOST_REPLY_BYTES:
-                    raise Failed("The model's reply is too large.")
-        finally:
-            await response.aclose()
-    except NETWORK_ERRORS as error:
-        raise Failed(f"The call to the model broke off ({type(error).__name__}).") from None
-    if not response.is_success:
-        raise Refused(response.status_code, bytes(raw))
-    return response.headers.get("content-type", ""), bytes(raw)
+            response = await target.endpoint.send(
+                "POST", target.url, [*target.headers, *own], _in_slices(parts) if parts[1:] else parts[0]
+            )
+            try:
+                target.endpoint.quota(target.headers, model_of(body)).observe(response.status_code, response.headers)
+                async for chunk in response.aiter_bytes():
+                    raw += chunk
+                    if len(raw) > _MOST_REPLY_BYTES:
+                        raise Failed("The model's reply is too large.")
+            finally:
+                await response.aclose()
+        except NETWORK_ERRORS as error:
+            raise Failed(f"The call to the model broke off ({type(error).__name__}).") from None
+        if not response.is_success:
+            raise CallRejected(response.status_code, bytes(raw))
+        return response.headers.get("content-type", ""), bytes(raw)
+
+
+async def _in_slices(parts: list[bytes]) -> AsyncIterator[bytes]:
+    """So that the connection's buffer never holds a copy of a long part."""
+    for part in parts:
+        for start in range(0, len(part), _SLICE):
+            yield part[start : start + _SLICE]
 
 
 def usable(transcript: Transcript, choice: Choice | None) -> Reply:

@@ -4,6 +4,7 @@ import asyncio
 import urllib.request
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import aiohttp
 import httpx
@@ -11,8 +12,8 @@ from cachetools import LRUCache
 from httpx_aiohttp import AiohttpTransport
 
 from guard.core.errors import Failed
-from guard.llm.habits import Habits
 from guard.llm.providers import PROVIDERS, provider_for
+from guard.llm.quirks import Quirks
 from guard.llm.quota import Quota
 from guard.llm.settings import EndpointSettings, secret
 
@@ -34,7 +35,7 @@ class Endpoint:
         *,
         timeout_s: float,
         reserve: float,
-        transport: httpx.AsyncBaseTransport | None = None,
+        client: httpx.AsyncClient | None = None,
     ) -> None:
         assert settings.base_url is not None
         self.base = httpx.URL(settings.base_url)
@@ -43,17 +44,13 @@ class Endpoint:
         self.extra_body = self.provider.extra_body | settings.extra_body
         self.key = secret(settings.api_key_env) if settings.api_key_env else None
         self.proxy = _proxy_for(self.base)
-        self._transport = transport or AiohttpTransport(
-            # The guard's own limits bound the connections. Idle ones close before a server's usual 5 s, because a
-            # user's call that meets a closing connection is never retried.
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
-            proxy=httpx.Proxy(self.proxy) if self.proxy else None,
-        )
+        self._client = client or client_for(_network(self.proxy))
+        self._timeout_s = timeout_s
         self._extensions = {"timeout": {"connect": min(timeout_s, 30), "read": timeout_s}}
         self._urls: LRUCache[tuple[str, str], httpx.URL] = LRUCache(64)
         self._reserve = reserve
         self._quotas: LRUCache[int, Quota] = LRUCache(4096)
-        self._habits: LRUCache[tuple[str, str], Habits] = LRUCache(512)
+        self._quirks: LRUCache[tuple[str, str], Quirks] = LRUCache(512)
         slots = settings.max_extra_calls or self.provider.max_extra_calls
         self._slots = asyncio.Semaphore(slots)
         self._places = slots * (1 + _WAITING_PER_SLOT)
@@ -80,7 +77,10 @@ class Endpoint:
         self, method: str, url: httpx.URL, headers: Headers, content: bytes | AsyncIterable[bytes]
     ) -> httpx.Response:
         request = httpx.Request(method, url, headers=headers, content=content, extensions=self._extensions)
-        return await self._transport.handle_async_request(request)
+        response = await self._client.send(request, stream=True)
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        response.stream = _TimedStream(response.stream, self._timeout_s)
+        return response
 
     def quota(self, headers: Headers, model: str | None) -> Quota:
         key = hash((model, *(header for header in headers if header[0] in KEY_HEADERS)))
@@ -88,12 +88,12 @@ class Endpoint:
             self._quotas[key] = Quota(self._reserve)
         return self._quotas[key]
 
-    def habits(self, url: httpx.URL, model: str | None) -> Habits:
-        preset = Habits(stream=self.provider.stream, reasons=self.provider.reasons)
-        return self._habits.get((url.path, model or ""), preset)
+    def quirks(self, url: httpx.URL, model: str | None) -> Quirks:
+        preset = Quirks(stream=self.provider.stream, reasons=self.provider.reasons)
+        return self._quirks.get((url.path, model or ""), preset)
 
-    def learn(self, url: httpx.URL, model: str | None, habits: Habits) -> None:
-        self._habits[url.path, model or ""] = self.habits(url, model).merged(habits)
+    def learn(self, url: httpx.URL, model: str | None, quirks: Quirks) -> None:
+        self._quirks[url.path, model or ""] = self.quirks(url, model).merged(quirks)
 
     @asynccontextmanager
     async def extra_slot(self) -> AsyncIterator[None]:
@@ -108,7 +108,40 @@ class Endpoint:
             self._places += 1
 
     async def aclose(self) -> None:
-        await self._transport.aclose()
+        await self._client.aclose()
+
+
+class _TimedStream(httpx.AsyncByteStream):
+    """After a chunk with bad framing aiohttp stops its own timer, and would wait for the next one for ever."""
+
+    def __init__(self, stream: httpx.AsyncByteStream, timeout_s: float) -> None:
+        self._stream, self._timeout_s = stream, timeout_s
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        chunks = aiter(self._stream)
+        while True:
+            async with asyncio.timeout(self._timeout_s):
+                chunk = await anext(chunks, None)
+            if chunk is None:
+                return
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+def client_for(transport: httpx.AsyncBaseTransport) -> httpx.AsyncClient:
+    no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
+    return httpx.AsyncClient(transport=transport, cookies=no_cookies, trust_env=False)
+
+
+def _network(proxy: str | None) -> httpx.AsyncBaseTransport:
+    """The guard's own limits bound the connections.
+
+    Idle ones close before a server's usual 5 s, because a user's call that meets a closing one is never retried.
+    """
+    limits = httpx.Limits(max_connections=None, keepalive_expiry=4)
+    return AiohttpTransport(limits=limits, proxy=httpx.Proxy(proxy) if proxy else None)
 
 
 def _proxy_for(url: httpx.URL) -> str | None:

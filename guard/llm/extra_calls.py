@@ -15,15 +15,15 @@ import httpx
 from guard.core.case import Case, Message, Reply
 from guard.core.errors import Failed, Unchecked
 from guard.core.protocols import Draw, Llm
+from guard.formats import CHAT
+from guard.formats.base import Format, model_of, only
+from guard.formats.transcript import Choice
+from guard.formats.wire import Json, dumps, loads, objects
 from guard.llm.caller import Caller, Target, usable
 from guard.llm.endpoint import Headers
-from guard.llm.formats import CHAT
-from guard.llm.formats.base import Format, model_of, only
-from guard.llm.habits import Habits
+from guard.llm.quirks import Quirks
 from guard.llm.resampling import harmless_copy, reusable_header, searches
-from guard.llm.transcript import Choice
 from guard.llm.upstreams import Upstreams
-from guard.llm.wire import Json, dumps, loads, objects
 
 _IDENTITY = ("model", "user", "safety_identifier", "prompt_cache_key", "appId")
 _THINKING = ("chat_template_kwargs", "enable_thinking", "thinking", "reasoning_effort")
@@ -130,7 +130,7 @@ class ExtraCalls:
         if after and endpoint is self.upstreams.main:
             await self.answered.wait()
         rest = group
-        if len(group) == 1 or "n" not in endpoint.habits(target.url, model).rejected:
+        if len(group) == 1 or "n" not in endpoint.quirks(target.url, model).rejected:
             try:
                 transcript = await self.caller.call(target, body | {"n": len(group)} if group[1:] else body, "sample")
             except (Failed, Unchecked) as cause:
@@ -142,7 +142,7 @@ class ExtraCalls:
                 except Failed as cause:
                     self._fail([draw], cause)
             if (rest := group[len(choices) :]) and transcript.choices:
-                endpoint.learn(target.url, model, Habits(rejected=frozenset("n")))
+                endpoint.learn(target.url, model, Quirks(rejected=frozenset("n")))
         await asyncio.gather(*(self._sample(target, body, [draw]) for draw in rest))
         return None
 

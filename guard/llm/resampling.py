@@ -3,8 +3,8 @@
 from fnmatch import fnmatchcase
 
 from guard.core.errors import Unchecked
-from guard.llm.formats.base import model_of
-from guard.llm.wire import Json, objects
+from guard.formats.base import model_of
+from guard.formats.wire import Json, objects
 
 _APPENDS = ("conversation", "conversation_id", "chatId", "responseChatItemId", "thread_id")
 _RUNS_HOSTED = ("web_search_options", "enable_search", "search_parameters", "data_sources", "plugins", "mcp_servers")

@@ -19,13 +19,13 @@ class Upstreams:
         upstream: UpstreamSettings,
         judges: Mapping[str, JudgeSettings],
         budget: Budget,
-        transport: httpx.AsyncBaseTransport | None = None,
+        client: httpx.AsyncClient | None = None,
     ) -> None:
         timeout_s, reserve = upstream.timeout_s, upstream.rate_limit_reserve
         self.settings, self.budget = upstream, budget
         self.main: Endpoint | None = None
         if upstream.base_url:
-            self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, transport=transport)
+            self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, client=client)
         self.sampling = upstream.sampling or (self.main.provider.sampling if self.main else "parallel")
         self.extra_key = secret(upstream.extra_api_key_env) if upstream.extra_api_key_env else None
         self.judges = {"default": JudgeSettings(), **judges}

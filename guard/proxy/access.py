@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from guard.config import Config, ServedPolicy
 from guard.core.case import Case
 from guard.llm.settings import secret
-from guard.proxy.http import Refusal
+from guard.proxy.errors import HttpError
 
 
 class Access:
@@ -24,7 +24,7 @@ class Access:
         if not self._clients:
             origin = headers.get(b"origin")
             if self._spends_own and origin is not None and self._origins.isdisjoint((origin, b"*")):
-                raise Refusal(403, "origin_not_allowed", "This guard holds a key: list the page in cors_origins.")
+                raise HttpError(403, "origin_not_allowed", "This guard holds a key: list the page in cors_origins.")
             return ()
         offered = headers.get(b"x-guard-key", b"")
         if not offered and self._holds_key:
@@ -33,7 +33,7 @@ class Access:
             if hmac.compare_digest(key, offered.strip()):
                 return policies
         place = "X-Guard-Key or Authorization" if self._holds_key else "X-Guard-Key"
-        raise Refusal(401, "invalid_guard_key", f"This guard needs one of its client keys, in {place}.")
+        raise HttpError(401, "invalid_guard_key", f"This guard needs one of its client keys, in {place}.")
 
 
 def choose_policy(
@@ -45,8 +45,8 @@ def choose_policy(
     if asked is None:
         return matched
     if asked not in policies:
-        raise Refusal(400, "unknown_policy", f"No policy is named {asked[:100]!r}.")
+        raise HttpError(400, "unknown_policy", f"No policy is named {asked[:100]!r}.")
     served = policies[asked]
     if served is not matched and not served.settings.selectable and asked not in grants:
-        raise Refusal(403, "policy_not_allowed", f"The policy {asked} is not selectable, nor granted to this client.")
+        raise HttpError(403, "policy_not_allowed", f"The policy {asked} is not selectable, nor granted to this client.")
     return served

@@ -8,37 +8,18 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.middleware.errors import ServerErrorMiddleware
-from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Match, Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.routing import Route
 
 from guard import review, telemetry
 from guard.config import Source
-from guard.proxy.doors import ApiDoor, ScoreDoor
 from guard.proxy.headers import EXPOSED
+from guard.proxy.routes import ApiRoute, ScoreRoute
 from guard.proxy.service import Service
 from guard.runtime import Guard
 
 ADMIN_TOKEN = "GUARD_ADMIN_TOKEN"
-
-
-class _App(Starlette):
-    """The upstream's API answers its own errors, so it goes around Starlette's handlers, which slow every chunk."""
-
-    def build_middleware_stack(self) -> ASGIApp:
-        handled = ServerErrorMiddleware(ExceptionMiddleware(self.router))
-
-        async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-            own = scope["type"] == "lifespan" or any(route.matches(scope)[0] != Match.NONE for route in self.routes)
-            await (handled if own else self.router.default)(scope, receive, send)
-
-        app: ASGIApp = dispatch
-        for middleware, args, kwargs in reversed(self.user_middleware):
-            app = middleware(app, *args, **kwargs)
-        return app
 
 
 def create_app(config: Source = None, *, upstream: str | None = None) -> Starlette:
@@ -71,9 +52,9 @@ def app_for(service: Service) -> Starlette:
         Route("/healthz", healthz),
         Route("/readyz", readyz),
         Route("/metrics", metrics),
-        Route("/guard/score", ScoreDoor(service), methods=["POST"]),
+        Route("/guard/score", ScoreRoute(service), methods=["POST"]),
         *review.routes(service.store, os.environ.get(ADMIN_TOKEN) or None),
     ]
-    app = _App(routes=routes, middleware=middleware, lifespan=lifespan)
-    app.router.default = ApiDoor(service)
+    app = Starlette(routes=routes, middleware=middleware, lifespan=lifespan)
+    app.router.default = ApiRoute(service)
     return app

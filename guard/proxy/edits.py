@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from guard.core.case import Case, ToolCall
-from guard.llm.transcript import Choice, Piece
+from guard.formats.transcript import Choice, Fragment
 
 
 class _Edit(NamedTuple):
@@ -17,7 +17,7 @@ class _Edit(NamedTuple):
 
 
 class Edits:
-    """Stretches of fields, and what replaces them. New text goes in the piece where the old began."""
+    """Stretches of fields, and what replaces them. New text goes in the fragment where the old began."""
 
     def __init__(self) -> None:
         self.choices: set[int] = set()
@@ -41,20 +41,20 @@ class Edits:
         for field, call in zip(choice.tool_names, new.tools_called or (), strict=True):
             self.add_call(choice, field, call)
 
-    def apply(self, pieces: Iterable[Piece]) -> set[int]:
-        """Rewrite the payload that the pieces point into, and tell which choices changed."""
+    def apply(self, fragments: Iterable[Fragment]) -> set[int]:
+        """Rewrite the payload that the fragments point into, and tell which choices changed."""
         changed = set()
-        for piece in pieces:
-            edits = self._edits.get((piece.choice, piece.field), [])
-            old, kept, done = piece.holder[piece.key], [], piece.start
-            for at in range(bisect_right(edits, piece.start, key=lambda edit: edit.end), len(edits)):
+        for fragment in fragments:
+            edits = self._edits.get((fragment.choice, fragment.field), [])
+            old, kept, done = fragment.holder[fragment.key], [], fragment.start
+            for at in range(bisect_right(edits, fragment.start, key=lambda edit: edit.end), len(edits)):
                 end, start, text = edits[at]
-                if start >= piece.end:
+                if start >= fragment.end:
                     break
-                if start >= piece.start:
-                    kept += [old[done - piece.start : start - piece.start], text]
+                if start >= fragment.start:
+                    kept += [old[done - fragment.start : start - fragment.start], text]
                 done = end
-            if done != piece.start:
-                piece.holder[piece.key] = "".join(kept) + old[done - piece.start :]
-                changed.add(piece.choice)
+            if done != fragment.start:
+                fragment.holder[fragment.key] = "".join(kept) + old[done - fragment.start :]
+                changed.add(fragment.choice)
         return changed

@@ -1,21 +1,21 @@
-"""One guarded request: its extra calls, its scoring and its verdict."""
+"""One guarded request: its scoring, and its verdict as the client, the metrics and the store get it."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 
 from guard import telemetry
-from guard.config import ServedPolicy
+from guard.config import ServedPolicy, StreamMode
 from guard.core.case import Case
 from guard.core.engine import Outcome
-from guard.core.finding import Finding
+from guard.core.finding import Finding, Status
 from guard.core.notices import stock
-from guard.core.verdict import Verdict, new_id
+from guard.core.verdict import Verdict
+from guard.formats.transcript import Choice, Transcript
 from guard.llm.extra_calls import Origin
-from guard.llm.transcript import Choice, Transcript
-from guard.llm.wire import Json
+from guard.proxy.errors import HttpError
 from guard.proxy.headers import server_timing, verdict_headers
-from guard.proxy.http import Refusal
+from guard.proxy.response import Response, error_response
 from guard.proxy.service import Service
 
 Outcomes = Mapping[int, Outcome]
@@ -23,20 +23,31 @@ Outcomes = Mapping[int, Outcome]
 
 
 class Exchange:
-    def __init__(self, service: Service, served: ServedPolicy, origin: Origin, *, details: bool) -> None:
-        self.id = new_id()
-        self.service, self.served, self.origin, self.details = service, served, origin, details
-        self.scoring, self.calls = service.guard.begin(served.policy, origin)
+    """`size` is that of the request's body, which stays in memory until the verdict."""
+
+    def __init__(self, service: Service, served: ServedPolicy, origin: Origin, *, size: int, details: bool) -> None:
+        self.origin, self.details = origin, details
+        self.policy, self.settings = served.policy, served.settings
+        self._service, self._served, self._size = service, served, size
+        self._run = service.guard.begin(served.policy, origin, service.admission)
+        self.scoring = self._run.scoring
+        self._transcript = Transcript()
         self._began = self._answered = time.perf_counter()
-        self._detached = False
+        self._owes_verdict = self._detached = False
 
     @property
     def id_header(self) -> tuple[bytes, bytes]:
-        return b"x-guard-id", self.id.encode()
+        return b"x-guard-id", self._run.id.encode()
 
     @property
+    def stream_mode(self) -> StreamMode:
+        """Sound may run ahead of its transcript, and only a whole JSON text shows whether a redaction breaks it."""
+        redacts_json = self.origin.prompt.structured and any(rule.redact for rule in self.policy.rules.values())
+        mode = self._served.stream
+        return "hold" if mode == "gated" and (self.origin.body.get("audio") or redacts_json) else mode
+
     def block_message(self) -> str:
-        own = self.served.settings.block_message
+        own = self.settings.block_message
         return stock("blocked", self.origin.prompt) if own is None else own
 
     def prompt(self, choice: int) -> Case:
@@ -45,10 +56,30 @@ class Exchange:
         own = self.origin.format.prompt(self.origin.body, choice)
         return self.origin.prompt.model_copy(update={"input": own.input})
 
+    def start(self) -> None:
+        """Begin what needs no answer yet. It first runs once the user's own call is on its way."""
+
+        def written() -> str:
+            first = self._transcript.choices.get(0)
+            return first.text("content") if first else ""
+
+        self.scoring.start(self.origin.prompt)
+        if self._service.config.inference.cache_size:  # which is where the models' results wait for the checks
+            self.scoring.read_ahead(self.origin.prompt, written)
+
+    def follow(self, transcript: Transcript) -> None:
+        """Let the checks read ahead in a stream as it grows."""
+        self._transcript = transcript
+
+    def announce(self) -> None:
+        """The client gets the id before the verdict, so a look-up must wait for it, and it must come."""
+        self._owes_verdict = True
+        self._service.store.pending(self._run.id)
+
     def answered(self) -> None:
         """The user's own call is over; the guard's time counts from here."""
         self._answered = time.perf_counter()
-        self.calls.answered.set()
+        self._run.answered()
 
     async def judge(
         self, transcript: Transcript, *, sent: bool, each: Callable[[Choice], Awaitable[Outcome]] | None = None
@@ -66,46 +97,50 @@ class Exchange:
         outcomes = await asyncio.gather(*((each or whole)(choice) for _, choice in choices))
         return {index: outcome for (index, _), outcome in zip(choices, outcomes, strict=True)}
 
-    def unscored(self, reason: str, *, sent: bool) -> Outcomes:
-        policy = self.served.policy
-        findings = dict.fromkeys(policy.rules, Finding(status="failed", reason=reason))
-        return {0: Outcome(policy.decide(findings, can_block=not sent or policy.mode == "shadow"), self.origin.prompt)}
+    def unscored(self, reason: str, *, sent: bool, status: Status = "failed") -> Outcomes:
+        findings = dict.fromkeys(self.policy.rules, Finding(status=status, reason=reason))
+        verdict = self.policy.decide(findings, can_block=not sent or self.policy.mode == "shadow")
+        return {0: Outcome(verdict, self.origin.prompt)}
 
     def conclude(self, outcomes: Outcomes) -> Verdict:
         """The request's one verdict, which is counted, logged and stored."""
-        self.calls.close()
-        verdicts = [outcome.verdict.model_copy(update={"id": self.id}) for outcome in outcomes.values()]
-        verdict = Verdict.of_choices(verdicts).model_copy(update={"usage": self.calls.caller.usage.model_copy()})
+        self._owes_verdict = False
+        verdict = self._run.verdict(outcomes.values())
         if not self._detached:
             telemetry.ADDED_LATENCY.labels(verdict.policy).observe(time.perf_counter() - self._answered)
-        self.service.record(verdict, [outcome.judged for outcome in outcomes.values()])
+        self._service.record(verdict, [outcome.judged for outcome in outcomes.values()])
         return verdict
 
     def conclude_later(self, judge: Callable[[], Awaitable[Outcomes]]) -> None:
         """Score after the reply has left. When too many are waiting, this one is reported as unscored."""
         self._detached = True
-        if not self.service.has_room():
+        if not self._service.has_room():
             self.conclude(self.unscored("Too many replies are waiting to be scored.", sent=True))
             return
 
         async def work() -> None:
-            self.conclude(await judge())
+            with self._run:
+                self.conclude(await judge())
 
-        self.service.in_background(work()).add_done_callback(lambda _: self.calls.close())
+        self._service.in_background(work(), self._size)
 
     def headers(self, verdict: Verdict) -> list[tuple[bytes, bytes]]:
         timing = server_timing(self._answered - self._began, time.perf_counter() - self._answered)
-        return [*verdict_headers(verdict, self.served.policy), timing]
+        return [*verdict_headers(verdict, self.policy), timing]
 
-    def block_error(self, verdict: Verdict) -> tuple[Json, list[tuple[bytes, bytes]]] | None:
-        """The body and headers of a 400, where the policy blocks that way."""
-        settings = self.served.settings
-        if verdict.action != "block" or settings.block_status == 200:
+    def block_error(self, verdict: Verdict) -> Response | None:
+        """A 400, where the policy blocks that way."""
+        if verdict.action != "block" or self.settings.block_status == 200:
             return None
-        body = Refusal(400, "content_filter", self.block_message).body()
+        error = HttpError(400, "content_filter", self.block_message())
         shown = {"guard": verdict.for_client()} if self.details else {}
-        return body | shown, [(b"x-should-retry", b"false"), *self.headers(verdict)]
+        return error_response(error, self.origin.format, shown, [(b"x-should-retry", b"false"), *self.headers(verdict)])
 
     def close(self) -> None:
-        if not self._detached:
-            self.calls.close()
+        if self._detached:
+            return
+        if self._owes_verdict:
+            self._detached = True
+            telemetry.SHED.labels("abandoned").inc()
+            self.conclude(self.unscored("The reply was given up before its verdict.", sent=True, status="unchecked"))
+        self._run.close()

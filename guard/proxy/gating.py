@@ -1,13 +1,12 @@
 """Feeding a growing stream to the sentence checks."""
 
 import asyncio
-import sys
 
 from guard.core.engine import Outcome
 from guard.core.gate import Gate
-from guard.llm.transcript import TOOL, Choice, Piece
+from guard.formats.transcript import TOOL, Choice
+from guard.proxy.buffers import EventBuffer
 from guard.proxy.exchange import Exchange
-from guard.proxy.outbox import Outbox
 from guard.text.content import well_formed
 from guard.text.sentences import settled_length
 
@@ -15,17 +14,17 @@ _OVERLAP = 32
 
 
 class Gating:
-    """Clears text in the outbox as its sentences pass, and tool calls once they are complete."""
+    """Clears text in the buffer as its sentences pass, and tool calls once they are complete."""
 
-    def __init__(self, exchange: Exchange, outbox: Outbox) -> None:
-        self._exchange, self._outbox = exchange, outbox
+    def __init__(self, exchange: Exchange, buffer: EventBuffer) -> None:
+        self._exchange, self._buffer, self._cleared = exchange, buffer, buffer.cleared
+        self._asked = exchange.origin.format.choice_count(exchange.origin.body)
         self._gates: dict[int, Gate] = {}
-        self._cleared: dict[tuple[int, str], int] = {}
         self._seen: dict[tuple[int, str], int] = {}
-        outbox.cleared = self._cleared_to
 
-    def _cleared_to(self, piece: Piece) -> int:
-        return self._cleared.get((piece.choice, piece.field), -1)
+    @property
+    def all_blocked(self) -> bool:
+        return len(self._buffer.blocked) >= max(self._asked, len(self._buffer.transcript.choices))
 
     def _gate(self, choice: Choice) -> Gate:
         if choice.index not in self._gates:
@@ -33,14 +32,14 @@ class Gating:
         return self._gates[choice.index]
 
     async def advance(self, *, final: bool = False) -> None:
-        choices = self._outbox.reader.transcript.choices.values()
+        choices = self._buffer.transcript.choices.values()
         due = [(choice, fields) for choice in choices if (fields := self._due(choice, final))]
         if due:
             await asyncio.gather(*(self._check(choice, fields) for choice, fields in due))
 
     def _due(self, choice: Choice, final: bool) -> dict[str, int]:
         """How far each field with something new to check can be checked."""
-        if choice.index in self._outbox.blocked:
+        if choice.index in self._buffer.blocked:
             return {}
         due = {}
         for field, length in choice.lengths.items():
@@ -60,7 +59,7 @@ class Gating:
         return due
 
     async def _check(self, choice: Choice, fields: dict[str, int]) -> None:
-        gate, edits = self._gate(choice), self._outbox.edits
+        gate, edits = self._gate(choice), self._buffer.edits
         for field, end in fields.items():
             key = choice.index, field
             start = self._cleared.get(key, 0)
@@ -75,14 +74,9 @@ class Gating:
                 if redacted is not None:
                     edits.add(choice.index, field, start, end, redacted)
             if gate.blocked:
-                self._block(choice)
+                self._buffer.block_rest(choice.index)
                 return
-
-    def _block(self, choice: Choice) -> None:
-        self._outbox.block(choice.index, entirely=False)
-        for field in ("content", "reasoning", "refusal"):
-            self._outbox.edits.add(choice.index, field, self._cleared.get((choice.index, field), 0), sys.maxsize, "")
 
     async def conclude(self, choice: Choice) -> Outcome:
         case = choice.case(self._exchange.prompt(choice.index))
-        return await self._gate(choice).conclude(case, self._outbox.reader.transcript.trouble(choice))
+        return await self._gate(choice).conclude(case, self._buffer.transcript.trouble(choice))

@@ -1,6 +1,7 @@
 """A request for generated text: from the client's body to the upstream's call."""
 
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from typing import Annotated
 
 import httpx
@@ -8,21 +9,20 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from guard import telemetry
 from guard.core.errors import GuardError, explain
-from guard.llm.body import Body
-from guard.llm.endpoint import Headers
+from guard.formats.wire import dumps
+from guard.llm.endpoint import Endpoint, Headers
 from guard.llm.extra_calls import Origin
-from guard.llm.formats.base import Format
-from guard.llm.wire import dumps
 from guard.proxy.access import choose_policy
+from guard.proxy.connection import Connection
+from guard.proxy.delivery import deliver
+from guard.proxy.errors import HttpError, redirected
 from guard.proxy.exchange import Exchange
-from guard.proxy.headers import UNCOVERED
-from guard.proxy.http import Connection, Refusal, relayed
+from guard.proxy.headers import relayed
 from guard.proxy.paths import Destination
-from guard.proxy.plain import guard_plain
-from guard.proxy.relay import pass_back
+from guard.proxy.relay import unchanged
+from guard.proxy.response import Response
 from guard.proxy.service import Service
-from guard.proxy.shadow import shadow
-from guard.proxy.streamed import GuardedStream
+from guard.proxy.upstream_reply import UpstreamReply
 
 
 class _Options(BaseModel):
@@ -39,7 +39,9 @@ _NO_OPTIONS = _Options()
 
 def require_coverage(service: Service) -> None:
     if service.config.unguarded == "refuse":
-        raise Refusal(403, "unguarded_route", "This route produces text that the guard cannot check, so it is refused.")
+        raise HttpError(
+            403, "unguarded_route", "This route produces text that the guard cannot check, so it is refused."
+        )
 
 
 def forwarded(connection: Connection) -> Headers:
@@ -49,8 +51,14 @@ def forwarded(connection: Connection) -> Headers:
 
 
 async def answer(
-    connection: Connection, service: Service, form: Format, where: Destination, query: str, grants: Sequence[str]
-) -> None:
+    connection: Connection,
+    service: Service,
+    where: Destination,
+    query: str,
+    grants: Sequence[str],
+    cleanup: AsyncExitStack,
+) -> Response:
+    form = connection.format
     raw, body = await connection.json()
     await service.load.turn()
     options = _NO_OPTIONS
@@ -64,45 +72,35 @@ async def answer(
     asked = where.policy or connection.header(b"x-guard-policy") or None
     served = choose_policy(service.guard.policies, asked, grants, prompt)
     if served.settings.offline:
-        raise Refusal(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
+        raise HttpError(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
     if out_of_sight := body.get("background") is True and not body.get("stream"):
         require_coverage(service)
 
     origin = Origin(form, body, prompt, where.path, query, forwarded(connection))
-    exchange = Exchange(service, served, origin, details=options.details)
-    upstream, result = service.upstream, "cancelled"
-    headers = upstream.signed(origin.headers)
+    exchange = Exchange(service, served, origin, size=len(raw), details=options.details)
+    cleanup.callback(exchange.close)
+    if served.policy.mode == "enforce" and not out_of_sight:
+        exchange.start()
+    reply = await _call(service.upstream, connection.scope["method"], origin, raw)
+    cleanup.push_async_callback(reply.aclose)
+    if reply.has_redirect_location:
+        raise redirected()
+    if out_of_sight or not reply.is_success:
+        exchange.close()
+        return unchanged(reply, covered=not reply.is_success)
+    return await deliver(exchange, UpstreamReply(reply, service.config.limits.reply_bytes), cleanup)
+
+
+async def _call(upstream: Endpoint, method: str, origin: Origin, raw: bytes) -> httpx.Response:
+    """The user's own call."""
+    headers, result = upstream.signed(origin.headers), "cancelled"
     try:
-        if served.policy.mode == "enforce" and not out_of_sight:
-            exchange.scoring.start(prompt)  # these tasks first run once the user's call, below, is on its way
-        try:
-            response = await upstream.send(connection.scope["method"], upstream.url(where.path, query), headers, raw)
-            result = "ok" if response.is_success else "error"
-        except Exception:
-            result = "error"
-            raise
-        finally:
-            telemetry.UPSTREAM_CALLS.labels("primary", result).inc()
-        try:
-            upstream.quota(headers, prompt.model).observe(response.status_code, response.headers)
-            await _deliver(connection, exchange, response, out_of_sight)
-        finally:
-            await response.aclose()
+        reply = await upstream.send(method, upstream.url(origin.path, origin.query), headers, raw)
+        result = "ok" if reply.is_success else "error"
+    except Exception:
+        result = "error"
+        raise
     finally:
-        exchange.close()
-
-
-async def _deliver(connection: Connection, exchange: Exchange, response: httpx.Response, out_of_sight: bool) -> None:
-    if response.has_redirect_location:  # the client would follow it, around the guard
-        raise Refusal(502, "upstream_redirect", "The upstream redirects; set its base URL to the final address.")
-    if out_of_sight or not response.is_success:
-        exchange.close()
-        await pass_back(connection, response, [UNCOVERED] if response.is_success else ())
-        return
-    body = Body(response)
-    if exchange.served.policy.mode == "shadow":
-        await shadow(connection, exchange, body)
-    elif await body.is_stream(exchange.origin.body):
-        await GuardedStream(connection, exchange, body).run()
-    else:
-        await guard_plain(connection, exchange, body)
+        telemetry.UPSTREAM_CALLS.labels("primary", result).inc()
+    upstream.quota(headers, origin.prompt.model).observe(reply.status_code, reply.headers)
+    return reply

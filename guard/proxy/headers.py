@@ -1,4 +1,6 @@
-"""A verdict as headers. They hold only numbers, fixed words and names from the configuration."""
+"""The headers that cross the proxy, and our own, which hold only numbers, fixed words and configured names."""
+
+from collections.abc import Iterable
 
 from guard.core.policy import Policy
 from guard.core.verdict import Verdict
@@ -6,8 +8,19 @@ from guard.core.verdict import Verdict
 _OURS = ("Action", "Confidence", "Scores", "Reasons", "Skipped", "Coverage", "Modified", "Id", "Stream", "Mode")
 EXPOSED = [*(f"X-Guard-{name}" for name in _OURS), "Server-Timing", "Retry-After", "X-Request-Id", "X-Should-Retry"]
 UNCOVERED = (b"x-guard-coverage", b"none")
+JSON = (b"content-type", b"application/json")
 
 _CONFIDENCE_PARTS = ("consistency", "reflection", "probability")
+_HOP_BY_HOP = frozenset(
+    b"connection keep-alive proxy-authenticate proxy-authorization te trailer transfer-encoding upgrade".split()
+)
+_NOT_RELAYED = _HOP_BY_HOP | {b"host", b"expect", b"date", b"server", b"alt-svc"}
+
+
+def relayed(headers: Iterable[tuple[bytes, bytes]], *dropped: bytes) -> list[tuple[bytes, bytes]]:
+    """The headers that cross the proxy, in either direction. Ours never do, so neither side can forge them."""
+    lowered = ((name.lower(), value) for name, value in headers)
+    return [h for h in lowered if h[0] not in _NOT_RELAYED and h[0] not in dropped and not h[0].startswith(b"x-guard-")]
 
 
 def verdict_headers(verdict: Verdict, policy: Policy) -> list[tuple[bytes, bytes]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from guard.llm.formats import FORMATS
-from guard.llm.formats.base import Format
-from guard.proxy.http import Refusal
+from guard.formats import FORMATS
+from guard.formats.base import Format
+from guard.proxy.errors import HttpError
 
 # Any other route may produce text out of our sight, so this lists the harmless ones.
 _TEXTLESS = re.compile(
@@ -33,7 +33,7 @@ def _meaning(raw: str) -> list[str]:
     decoded = unquote(unquote(unquote(raw)))
     segments = [segment.partition(";")[0].strip() for segment in re.split(r"[/\\]", decoded)]
     if ".." in segments or unquote(decoded) != decoded or re.search(r"[\0?#]", decoded):
-        raise Refusal(400, "invalid_path", "The path holds `..`, or characters that servers read in different ways.")
+        raise HttpError(400, "invalid_path", "The path holds `..`, or characters that servers read in different ways.")
     return [segment for segment in segments if segment not in ("", ".")]
 
 

@@ -1,7 +1,7 @@
 """Passing a request or a reply on as it is."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import aiohttp
 import httpx
@@ -9,40 +9,26 @@ import yarl
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from guard.llm.endpoint import NETWORK_ERRORS, Endpoint, Headers
-from guard.proxy.headers import UNCOVERED
-from guard.proxy.http import Connection, Refusal, relayed
+from guard.proxy.connection import Connection
+from guard.proxy.errors import HttpError, redirected, unreachable
+from guard.proxy.headers import UNCOVERED, relayed
+from guard.proxy.response import Response
 
 
-def unreachable(error: Exception) -> Refusal:
-    if isinstance(error, httpx.TimeoutException | TimeoutError):
-        return Refusal(504, "upstream_timeout", "The upstream did not answer in time (upstream.timeout_s).")
-    return Refusal(502, "upstream_unreachable", f"The call to the upstream broke off ({type(error).__name__}).")
+def unchanged(reply: httpx.Response, *, covered: bool) -> Response:
+    """`covered` says that it holds no generated text."""
+    headers = relayed(reply.headers.raw)
+    return Response(reply.status_code, headers if covered else [*headers, UNCOVERED], reply.aiter_raw())
 
 
-def decoded_headers(response: httpx.Response) -> list[tuple[bytes, bytes]]:
-    return relayed(response.headers.raw, b"content-length", b"content-encoding")
-
-
-def too_large(limit: int) -> Refusal:
-    return Refusal(502, "reply_too_large", f"The upstream's reply is over {limit} bytes (limits.reply_bytes).")
-
-
-async def pass_back(connection: Connection, response: httpx.Response, own_headers: Headers = ()) -> None:
-    await connection.start(response.status_code, [*relayed(response.headers.raw), *own_headers])
-    async for chunk in response.aiter_raw():
-        await connection.write(chunk)
-    await connection.end()
-
-
-async def relay(connection: Connection, upstream: Endpoint, url: httpx.URL, headers: Headers, textless: bool) -> None:
+async def relay(connection: Connection, upstream: Endpoint, url: httpx.URL, cleanup: AsyncExitStack) -> httpx.Response:
     """Both bodies are streamed, so an upload of any size costs no memory."""
     has_body = b"content-length" in connection.headers or b"transfer-encoding" in connection.headers
     content = connection.chunks() if has_body else b"".join([chunk async for chunk in connection.chunks()])
-    response = await upstream.send(connection.scope["method"], url, headers, content)
-    try:
-        await pass_back(connection, response, () if textless else [UNCOVERED])
-    finally:
-        await response.aclose()
+    headers = upstream.signed(relayed(connection.scope["headers"]))
+    reply = await upstream.send(connection.scope["method"], url, headers, content)
+    cleanup.push_async_callback(reply.aclose)
+    return reply
 
 
 async def relay_websocket(client: WebSocket, upstream: Endpoint, url: httpx.URL, headers: Headers, limit: int) -> None:
@@ -56,7 +42,7 @@ async def relay_websocket(client: WebSocket, upstream: Endpoint, url: httpx.URL,
             )
         except aiohttp.WSServerHandshakeError as error:
             status = error.status if error.status >= 400 else 502
-            raise Refusal(status, "upstream_refused", "The upstream refused the WebSocket.") from None
+            raise HttpError(status, "upstream_refused", "The upstream refused the WebSocket.") from None
         except NETWORK_ERRORS as error:
             raise unreachable(error) from None
         await client.accept(server.protocol, [UNCOVERED])
@@ -81,4 +67,4 @@ async def _to_server(client: WebSocket, server: "aiohttp.ClientWebSocketResponse
 
 
 async def _refuse_redirect(*_: object) -> None:
-    raise Refusal(502, "upstream_redirect", "The upstream redirects; set its base URL to the final address.")
+    raise redirected()

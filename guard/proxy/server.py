@@ -27,6 +27,7 @@ from guard.config import Config, load_config
 from guard.config.policies import require_online
 from guard.core.errors import GuardError
 from guard.inference import DEMO_MODEL, available_cpus
+from guard.llm.endpoint import client_for
 from guard.llm.providers import provider_for
 from guard.llm.settings import secret
 from guard.proxy.access import Access
@@ -37,6 +38,8 @@ from guard.runtime import Guard
 log = logging.getLogger(__name__)
 
 _LAUNCH = "BSGUARD_LAUNCH"
+_GIL_TURN_S = 0.0005
+"""The event loop waits this long for a busy thread after each of its system calls. Python's default is 5 ms."""
 _DEMO_URL = "http://demo.invalid/v1"
 
 
@@ -82,8 +85,13 @@ def _set_up_logging() -> None:
     logging.getLogger("guard").setLevel(logging.INFO)
     telemetry.verdict_log.propagate = False
     telemetry.verdict_log.handlers = [logging.StreamHandler(sys.stdout)]
-    # Leaving a reply unfinished is how the guard passes on an upstream's broken stream.
-    logging.getLogger("uvicorn.error").addFilter(lambda record: "without completing response" not in str(record.msg))
+    logging.getLogger("uvicorn.error").addFilter(_is_unexpected)
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """An unfinished reply passes on an upstream's broken stream, and a cancelled one was cut at `limits.drain_s`."""
+    cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
+    return not cancelled and "without completing response" not in str(record.msg)
 
 
 def worker_app() -> Starlette:
@@ -92,7 +100,8 @@ def worker_app() -> Starlette:
     disable_created_metrics()  # type: ignore[no-untyped-call]
     config = launch.read()
     model = demo.transport(config.inference) if config.upstream.base_url == _DEMO_URL else None
-    service = Service(Guard(config, transport=model, workers=launch.workers), model.warm if model else None)
+    guard = Guard(config, client=client_for(model) if model else None, workers=launch.workers)
+    service = Service(guard, model.warm if model else None)
     app = app_for(service)
     serving = app.router.lifespan_context
     reloads: list[asyncio.Task[None]] = []
@@ -107,6 +116,7 @@ def worker_app() -> Starlette:
             log.error("guard: %s", error, exc_info=None if isinstance(error, GuardError) else error)
             os._exit(STARTUP_FAILURE)  # the one exit code after which uvicorn starts no other worker
         gc.freeze()  # a full collection would walk everything that was imported, and stall the loop
+        sys.setswitchinterval(_GIL_TURN_S)
         log.info("Ready.")
         if model:
             body = json.dumps({"model": "demo", "messages": [{"role": "user", "content": demo.QUESTION}]})

@@ -3,17 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from guard import telemetry
 from guard.config import Config, ServedPolicy
 from guard.config.policies import require_online
+from guard.core.admission import Admission
 from guard.core.case import Case
 from guard.core.errors import GuardError
 from guard.core.verdict import Verdict
 from guard.llm.endpoint import Endpoint
 from guard.proxy.access import Access
-from guard.proxy.http import Load, Refusal
+from guard.proxy.connection import Load
+from guard.proxy.errors import HttpError
 from guard.review import Store
 from guard.runtime import Guard, local_models
 
@@ -28,6 +31,7 @@ class Service:
         self.guard, self.config = guard, guard.config
         self.access = Access(guard.config)
         self.load = Load(guard.config.limits)
+        self.admission = Admission()
         self.store = Store(guard.config.store)
         self._prepare = prepare
         self._startup: asyncio.Task[None] | None = None
@@ -37,7 +41,7 @@ class Service:
     @property
     def upstream(self) -> Endpoint:
         if (endpoint := self.guard.upstreams.main) is None:
-            raise Refusal(404, "no_upstream", "This guard has no upstream; set upstream.base_url.")
+            raise HttpError(404, "no_upstream", "This guard has no upstream; set upstream.base_url.")
         return endpoint
 
     def start(self) -> asyncio.Task[None]:
@@ -87,15 +91,17 @@ class Service:
         telemetry.SHED.labels("background").inc()
         return False
 
-    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def in_background(self, work: Coroutine[Any, Any, None], size: int) -> None:
+        """`size` is that of the request's body, which counts against `limits.buffered_bytes` meanwhile."""
         task = asyncio.create_task(work)
         self._background.add(task)
+        self.load.buffered += size
         telemetry.BACKGROUND.inc()
-        task.add_done_callback(self._finished)
-        return task
+        task.add_done_callback(partial(self._finished, size))
 
-    def _finished(self, task: asyncio.Task[None]) -> None:
+    def _finished(self, size: int, task: asyncio.Task[None]) -> None:
         self._background.discard(task)
+        self.load.buffered -= size
         telemetry.BACKGROUND.dec()
         if not task.cancelled() and (error := task.exception()):
             log.error("Background scoring crashed", exc_info=error)

@@ -13,7 +13,7 @@ from guard.checks.confidence import weights
 from guard.checks.confidence.evidence import gather
 from guard.checks.confidence.intents import Intents
 from guard.checks.confidence.question import Question
-from guard.checks.confidence.reading import Reading
+from guard.checks.confidence.reading import Reading, Readings
 from guard.checks.confidence.similarity import Relate
 from guard.core.protocols import Models
 from guard.inference import InferenceSettings, open_models
@@ -44,7 +44,7 @@ async def examples(name: str, rows: list[Row], share: float, models: Models) -> 
         intent = await intents.of_answer(answer)
         if intent.kind in ("claim", "social") and len(row.samples) >= 5:
             samples = [sample.text for sample in row.samples[:5]]
-            evidence = await gather(answer, intent, samples, question, Relate("nli", models))
+            evidence = await gather(answer, intent, samples, Readings(question), Relate("nli", models))
             openness = await intents.openness(question) or 0
             found.append(Example(evidence, openness, row.correct, row.source, name, share / sizes[row.correct]))
     return found

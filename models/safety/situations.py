@@ -7,7 +7,7 @@ import yaml
 from corpus import Row
 from examples import FOLDER
 
-from guard.checks.toxicity.pieces import gist, situation
+from guard.checks.toxicity.excerpts import gist, situation
 from guard.inference.safety import normalise
 from guard.text.sentences import sentences
 

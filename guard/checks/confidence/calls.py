@@ -67,6 +67,11 @@ async def reflect(settings: Settings, case: Case, ctx: Context, rounds: range) -
     return _sorted(await _collect(calls, 1, settings.patience_s))
 
 
+async def gathered(calls: Sequence[Awaitable[Reply]]) -> list[Reply]:
+    """The usable replies, however long the calls take."""
+    return _sorted(await _collect(calls, len(calls), 0)).got
+
+
 def _sorted(outcomes: Sequence[Reply | Failed | Unchecked]) -> Replies:
     replies = Replies()
     for outcome in outcomes:

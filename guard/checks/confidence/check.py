@@ -1,14 +1,14 @@
 """The confidence check: C = beta * consistency + (1 - beta) * reflection."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Awaitable, Collection, Mapping
 from statistics import fmean
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import model_validator
 
-from guard.checks.confidence.calls import Replies, draws, reflect, sample
-from guard.checks.confidence.comparison import Answer
+from guard.checks.confidence.calls import Replies, draws, gathered, reflect, sample
+from guard.checks.confidence.comparison import Answer, readings_for, text_of
 from guard.checks.confidence.objection import explanation, faulty_statement
 from guard.checks.confidence.outcome import Consistency
 from guard.checks.confidence.prompts import reply_text
@@ -16,22 +16,26 @@ from guard.checks.confidence.repair import best_candidate
 from guard.checks.confidence.settings import Profile, Settings
 from guard.checks.confidence.similarity import MODELS
 from guard.checks.confidence.votes import Reflection
-from guard.core.case import Case
+from guard.core.case import Case, Reply
 from guard.core.check import Check, Thresholds
 from guard.core.errors import Unchecked
 from guard.core.finding import Finding, Span
 from guard.core.protocols import INTENT, Context
+from guard.core.work import off_loop
 
 _FLAG_BELOW: dict[Profile, float] = {"thorough": 0.5, "economy": 0.5, "quick": 0.6, "paper": 0.6}
 _SWING = 0.5
 """How much worse or better than those in hand the samples still to come are taken to be."""
-_REFUSED_AT_ONCE_S = 0.005
-"""Samples that are over budget or unsafe to draw fail within this, and reflections would be wasted on them."""
+_TURNS_TO_REFUSE = 20
+"""Samples that are over budget or unsafe to draw fail within so many turns of the event loop. Reflections wait for
+that, since they would be wasted."""
 _REFUSED = Finding(status="skipped", reason="The answer is a refusal, so it states no fact to score.")
 _DOES_NOT_KNOW = "The answer declines: it says that it does not know."
 
 
 class Confidence(Check, Settings):
+    reads_ahead: ClassVar[bool] = True
+
     @model_validator(mode="after")
     def _has_evidence(self) -> Self:
         if self.profile == "quick" and not self.reflection_rounds:
@@ -62,16 +66,35 @@ class Confidence(Check, Settings):
     def planned_calls(self) -> dict[str, int]:
         return {"sample": 0 if self.profile == "quick" else self.k, "reflection": self.reflection_rounds}
 
-    def start(self, prompt: Case, ctx: Context) -> None:
+    def _draws_early(self, prompt: Case) -> bool:
         """`economy` waits for the answer, which may state nothing."""
         early = self.profile in ("thorough", "paper") and (self.sample_tool_calls or not prompt.tools)
-        if early and prompt.samples is None:
+        return early and prompt.samples is None
+
+    def start(self, prompt: Case, ctx: Context) -> None:
+        if self._draws_early(prompt):
             ctx.sampler.draw(draws(self, prompt, range(self.k)))
+
+    async def read_ahead(self, case: Case, ctx: Context) -> None:
+        """Each sample is read as it arrives. Statements are compared once all of the samples are there."""
+        if not self._draws_early(case) or self.profile == "paper" or case.structured:
+            return
+        readings = await readings_for(case, ctx)
+
+        async def read(draw: Awaitable[Reply]) -> Reply:
+            reply = await draw
+            await off_loop(lambda: readings(text_of(reply)).parsed().terms)
+            return reply
+
+        samples = await gathered([read(draw) for draw in ctx.sampler.draw(draws(self, case, range(self.k)))])
+        if case.answer.strip() and len(samples) >= 2:
+            answer = await Answer.read(case, self, ctx)
+            await answer.compare_ahead(samples, len(ctx.preceding) - case.answer_start)
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
         if not case.answer.strip() and not case.tools_called:
             return _REFUSED if case.refusal else Finding(status="skipped", reason="There is no answer text.")
-        answer = await Answer.read(case, self, ctx.models)
+        answer = await Answer.read(case, self, ctx)
         if faults := answer.validity.faults:
             reason = " ".join(words for words, _ in faults[:3])
             return Finding(score=0, reason=reason, parts={"valid": 0}, spans=[span for _, span in faults])
@@ -116,7 +139,9 @@ class Confidence(Check, Settings):
         sampling = asyncio.ensure_future(sample(self, case, ctx, range(drawn)))
         reflecting: asyncio.Future[Reflection] | None = None
         try:
-            await asyncio.wait([sampling], timeout=_REFUSED_AT_ONCE_S)
+            for _ in range(_TURNS_TO_REFUSE):
+                if not sampling.done():
+                    await asyncio.sleep(0)
             if not sampling.done() or len(sampling.result().got) >= 2:
                 reflecting = asyncio.ensure_future(review(range(asked)))
             samples = await sampling

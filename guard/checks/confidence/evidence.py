@@ -1,6 +1,5 @@
 """The signals on each statement of an answer from each sample. weights.py turns them into a score."""
 
-import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -11,11 +10,12 @@ from guard.checks.confidence.choices import chosen
 from guard.checks.confidence.intents import Intent
 from guard.checks.confidence.matching import Match, matches, opening
 from guard.checks.confidence.question import Question
-from guard.checks.confidence.reading import Reading
+from guard.checks.confidence.reading import Reading, Readings
 from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.statements import Statement, unmatched
 from guard.checks.confidence.weights import SIGNALS, Evidence
 from guard.core.protocols import Nli
+from guard.core.work import off_loop
 from guard.text.polarity import says_yes
 
 INLINE_CHARACTERS = 3000
@@ -160,12 +160,17 @@ def _cells(answer: Reading, lead: Statement, sample: Reading, question: Question
     return cells
 
 
-def _table(answer: Reading, intent: Intent, samples: list[str], question: Question) -> list[list[_Cell]]:
-    """A row for each statement of the answer, and a column for each sample."""
+def lead_of(answer: Reading, intent: Intent, question: Question) -> Statement:
+    """The statement that responds to the question."""
     kinds = intent.sentences[len(answer.working) :]
     stated = [one for one, kind in zip(answer.stated, kinds, strict=True) if kind["claim"] > 0.5]
-    lead = answer.stated[0] if answer.working else opening(Reading([], stated or answer.stated), question)
-    columns = {text: _cells(answer, lead, Reading.of(text, question), question) for text in dict.fromkeys(samples)}
+    return answer.stated[0] if answer.working else opening(Reading([], stated or answer.stated), question)
+
+
+def _table(answer: Reading, intent: Intent, samples: list[str], read: Readings) -> list[list[_Cell]]:
+    """A row for each statement of the answer, and a column for each sample."""
+    question, lead = read.question, lead_of(answer, intent, read.question)
+    columns = {text: _cells(answer, lead, read(text), question) for text in dict.fromkeys(samples)}
     return [list(row) for row in zip(*(columns[text] for text in samples), strict=True)]
 
 
@@ -194,20 +199,20 @@ def _first_pairs(row: list[_Cell]) -> list[tuple[str, str]]:
     return [pair for cell in row if (pair := cell.pair)]
 
 
-async def gather(answer: Reading, intent: Intent, samples: list[str], question: Question, relate: Relate) -> Evidence:
+async def gather(answer: Reading, intent: Intent, samples: list[str], readings: Readings, relate: Relate) -> Evidence:
     """A dispute takes most of the samples, so the rest are read only on a detail that the closest may contradict."""
     read: dict[tuple[str, str] | None, Nli] = {}
 
     def plan() -> list[tuple[list[_Cell], list[tuple[str, str]]]]:
-        return [(row, _first_pairs(row)) for row in _table(answer, intent, samples, question)]
+        return [(row, _first_pairs(row)) for row in _table(answer, intent, samples, readings)]
 
     async def ask(pairs: list[tuple[str, str]]) -> None:
         read.update(zip(pairs, await relate(pairs, unlike_conflicts=False), strict=True))
 
     brief = answer.stated[-1].end + sum(map(len, samples)) <= INLINE_CHARACTERS
-    rows = plan() if brief else await asyncio.to_thread(plan)
+    rows = plan() if brief else await off_loop(plan)
     await ask([pair for _, pairs in rows for pair in pairs])
     doubted = [row for row, pairs in rows if any(read[pair].contradiction > _DOUBT for pair in pairs)]
     await ask([pair for row in doubted for cell in row if (pair := cell.pair) and pair not in read])
     table = [row for row, _ in rows]
-    return _evidence(table, intent, read) if brief else await asyncio.to_thread(_evidence, table, intent, read)
+    return _evidence(table, intent, read) if brief else await off_loop(_evidence, table, intent, read)

@@ -1,6 +1,5 @@
 """The consistency of tool calls and structured output, field by field."""
 
-import asyncio
 import json
 import re
 from collections import Counter
@@ -15,6 +14,7 @@ from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.statements import Statement, unmatched
 from guard.checks.confidence.weights import shipped
 from guard.core.case import Reply
+from guard.core.work import off_loop
 from guard.text.words import normalise, terms
 
 Agreement = float | tuple[str, str]
@@ -53,8 +53,8 @@ async def fields(
 ) -> Consistency:
     """The least agreed field decides, since one wrong argument makes a wrong call."""
     defaults = _defaults(tools)
-    theirs = await asyncio.to_thread(lambda: [_documents(sample, ours[0].tool is None) for sample in samples])
-    columns = await asyncio.to_thread(lambda: [_against(ours, documents, defaults) for documents in theirs])
+    theirs = await off_loop(lambda: [_documents(sample, ours[0].tool is None) for sample in samples])
+    columns = await off_loop(lambda: [_against(ours, documents, defaults) for documents in theirs])
     pairs = list({cell: None for column in columns for cell in column.values() if isinstance(cell, tuple)})
     read = dict(zip(pairs, await relate(pairs), strict=True))
 

@@ -59,6 +59,19 @@ class Reading:
         return _split(_statements(text) or [Statement(text.strip()[:400], 0, len(text))], question)
 
 
+class Readings:
+    """The samples for one question, each read once however often it is compared."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self._known: dict[str, Reading] = {}
+
+    def __call__(self, text: str) -> Reading:
+        if text not in self._known:
+            self._known[text] = Reading.of(text, self.question)
+        return self._known[text]
+
+
 def _statements(text: str, offset: int = 0) -> list[Statement]:
     return [Statement(one.text, offset + one.start, offset + one.end, one.code) for one in segments(text)]
 

@@ -11,6 +11,7 @@ from guard.checks.confidence.reading import Reading, final_answer
 from guard.checks.confidence.settings import Settings
 from guard.core.case import Case, Reply
 from guard.core.protocols import Context
+from guard.core.work import off_loop
 
 _LEAST_CONSISTENCY = 0.15
 _LEAST_GAIN = 0.1
@@ -28,8 +29,8 @@ async def best_candidate(settings: Settings, case: Case, consistency: float, ctx
         return None
     scaffolded = case.samples is None and settings.answer_format != ""
     best, to_beat = None, max(_LEAST_CONSISTENCY, consistency + _LEAST_GAIN)
-    for candidate, others in await asyncio.to_thread(list, _candidates(case, rest.got, voters.got, scaffolded)):
-        answer = await Answer.read(candidate, settings, ctx.models)
+    for candidate, others in await off_loop(list, _candidates(case, rest.got, voters.got, scaffolded)):
+        answer = await Answer.read(candidate, settings, ctx)
         if answer.validity.faults or (answer.intent and answer.intent.kind in ("unknown", "refusal")):
             continue
         if (score := (await answer.compare(others)).score) > to_beat:

@@ -1,6 +1,5 @@
 """The selectable ways of comparing two statements."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import Literal
 
 from guard.core.errors import Unreadable
 from guard.core.protocols import Models, Nli
+from guard.core.work import off_loop
 from guard.text.language import language
 from guard.text.words import terms
 
@@ -49,7 +49,7 @@ class Relate:
             return dict(zip(pairs, await self.models.nli(pairs), strict=True))
         self.unread = True
         found: dict[tuple[str, str], Nli] = {}
-        for group in await asyncio.to_thread(_by_language, pairs):
+        for group in await off_loop(_by_language, pairs):
             with suppress(Unreadable):
                 found.update(zip(group, await self.models.nli(group), strict=True))
         return found

@@ -1,13 +1,13 @@
 """The `hallucination` check."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Collection
+from typing import ClassVar
 
 from pydantic import Field
 
-from guard.checks.context import find_context
-from guard.checks.hallucination.examine import Examined, infer, read, unrelated
+from guard.checks.hallucination.context import find_context
+from guard.checks.hallucination.examine import Examined, infer, read, reader_for, unrelated
 from guard.checks.hallucination.model import MISMATCH, shipped
 from guard.checks.hallucination.second_opinion import ask_judge
 from guard.core.case import Case
@@ -15,6 +15,7 @@ from guard.core.check import Check, Thresholds
 from guard.core.errors import Failed, Unchecked
 from guard.core.finding import Finding, Span
 from guard.core.protocols import INTENT, Context
+from guard.core.work import off_loop
 
 _MAX_ANSWER = 100_000
 _DOUBTFUL = 0.2
@@ -30,6 +31,8 @@ class Hallucination(Check):
     With no context, or no claim, the check is skipped. So it is when the only context is from earlier turns, or stated
     in passing by the system prompt, and the answer is about something else.
     """
+
+    reads_ahead: ClassVar[bool] = True
 
     require_context: bool = False
     """Fail instead of skipping when there is no context."""
@@ -59,10 +62,20 @@ class Hallucination(Check):
     def planned_calls(self) -> dict[str, int]:
         return {"judge": 1} if self.judge else {}
 
+    async def read_ahead(self, case: Case, ctx: Context) -> None:
+        if not (documents := _within(await _context(case, ctx), self.max_context_chars)):
+            return
+        await reader_for(case, documents, ctx.memo)
+        if case.answer and len(case.answer) <= _MAX_ANSWER:
+            claims = (await read(case, documents, ctx.models, ctx.memo)).claims
+            if len(claims) <= self.max_nli_claims and not unrelated(claims):
+                given = len(ctx.preceding) - case.answer_start
+                await self._scores([one for one in claims if one.claim.end > given], ctx)
+
     async def __call__(self, case: Case, ctx: Context) -> Finding:
         if not case.answer.strip():
             return Finding(status="skipped", reason="The answer has no text.")
-        context = await asyncio.to_thread(find_context, case)
+        context = await _context(case, ctx)
         if not context:
             if self.require_context:
                 raise Failed("There is no context to check against, and require_context is set.")
@@ -71,11 +84,11 @@ class Hallucination(Check):
             raise Failed(f"The answer is longer than {_MAX_ANSWER:,} characters.")
 
         documents = _within(context, self.max_context_chars)
-        reading = await read(case, documents, ctx.models)
+        reading = await read(case, documents, ctx.models, ctx.memo)
         if not (claims := reading.claims):
             return Finding(status="skipped", reason="The answer makes no claim to check.")
         elsewhere = not self.require_context and unrelated(claims)
-        if elsewhere and not await asyncio.to_thread(find_context, case, loose=False):
+        if elsewhere and not await off_loop(find_context, case, loose=False):
             return Finding(status="skipped", reason="No context was given for this answer's subject.")
 
         gaps = [] if documents == context and reading.complete else ["Part of the context was not read."]
@@ -92,7 +105,7 @@ class Hallucination(Check):
         """Also whether a model read all that it should. A claim across languages has nothing else to go on."""
         waiting = [claim for claim in claims if claim.nli_can_tell]
         if len(waiting) > self.max_nli_claims:
-            await asyncio.to_thread(waiting.sort, key=lambda claim: (not claim.across, -shipped().score(claim)))
+            await off_loop(waiting.sort, key=lambda claim: (not claim.across, -shipped().score(claim)))
         texts = set(list(dict.fromkeys(claim.claim.text for claim in waiting))[: self.max_nli_claims])
         if any(claim.across and claim.claim.text not in texts for claim in waiting):
             raise Failed("The answer has too many claims in another language than its context (max_nli_claims).")
@@ -104,7 +117,7 @@ class Hallucination(Check):
             }
         else:
             await infer(chosen, ctx.models)
-        scores = await asyncio.to_thread(lambda: [grounded.get(one.claim, shipped().score(one)) for one in claims])
+        scores = await off_loop(lambda: [grounded.get(one.claim, shipped().score(one)) for one in claims])
         return scores, len(chosen) == len(waiting)
 
     async def _consult(
@@ -126,6 +139,10 @@ class Hallucination(Check):
             at = chosen[number]
             spans[at] = spans[at].model_copy(update={"label": label, "score": JUDGED_SCORES[label]})
         return len(rulings) == len(doubtful)
+
+
+async def _context(case: Case, ctx: Context) -> list[str]:
+    return await ctx.memo.once("context", lambda: off_loop(find_context, case))
 
 
 def _within(documents: list[str], room: int) -> list[str]:

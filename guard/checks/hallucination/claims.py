@@ -1,12 +1,12 @@
 """The statements in an answer that its context could bear out. A model decides which those are."""
 
-import asyncio
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from guard.core.errors import Failed
 from guard.core.protocols import INTENT, INTENT_LANGUAGES, Models
+from guard.core.work import off_loop
 from guard.text.content import well_formed
 from guard.text.language import language
 from guard.text.markdown import segments
@@ -38,7 +38,7 @@ class Claim(NamedTuple):
 
 async def find_claims(answer: str, models: Models) -> list[Claim]:
     """Each sentence and table row, outside code. In a language that the model was not fitted on, all are claims."""
-    sentences, spoken = await asyncio.to_thread(lambda: (split(answer), language(answer[:2000])))
+    sentences, spoken = await off_loop(lambda: (split(answer), language(answer[:2000])))
     if len(sentences) > _MOST_SENTENCES:
         raise Failed(f"The answer has more than {_MOST_SENTENCES:,} sentences.")
     if spoken not in INTENT_LANGUAGES:
@@ -101,4 +101,4 @@ async def _checkable(texts: Iterable[str], least: float, models: Models) -> dict
             return 1.0  # it is a value and nothing else
         return chance * (chance >= least or (chance >= _NO_CLAIM_WITH_VALUE and any(v.kind != "number" for v in found)))
 
-    return await asyncio.to_thread(lambda: dict(zip(asked, map(decided, asked, read), strict=True)))
+    return await off_loop(lambda: dict(zip(asked, map(decided, asked, read), strict=True)))

@@ -4,20 +4,23 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby, pairwise
 from typing import Literal
 
 from guard.checks.hallucination.conversation import Conversation
 from guard.checks.hallucination.fields import FLAGS, Fields
 from guard.checks.hallucination.figures import SURELY_DERIVED, Figure, Sources, among, figures, respelled
-from guard.checks.hallucination.index import Index
-from guard.checks.hallucination.words import NEGATORS, is_figure, keys, names, size, words
+from guard.checks.hallucination.index import Found, Index, Passage
+from guard.checks.hallucination.words import NEGATORS, STEMMED, han_share, is_figure, keys, names, size, words
+from guard.text.language import language
 from guard.text.polarity import after_yes_or_no, as_statement, says_yes
 from guard.text.values import Value, values, without_values
 
 _MOST_PASSAGES = 3
 _MOST_SHORT_PASSAGES = 6
 _PREMISE_WORDS = 48
+_WIDE_PREMISE_WORDS = 96
 _SHORT_ANSWER = 3
 """A reply of no more words than this means nothing without the question."""
 _BARE_YES_BYTES = 24
@@ -55,6 +58,8 @@ class Reader:
         self._told = Index([conversation.statements]) if conversation.statements else None
         self._mentioned = keys(words(conversation.mentioned))
         self._mentioned_values = values(conversation.mentioned)[-_MOST_OTHER_VALUES:]
+        self._read: dict[tuple[str, Form, tuple[str, ...]], Evidence] = {}
+        self.not_in = cache(partial(_not_in, self.index))
 
     def form(self, claim: str, is_first: bool) -> Form:
         if not is_first or not self._question:
@@ -68,6 +73,12 @@ class Reader:
 
     def query(self, claim: str, form: Form) -> str:
         return claim if form == "statement" else f"{self._question} {claim}" if form == "short" else self._question
+
+    def by_words(self, claim: str, form: Form, before: tuple[str, ...]) -> Evidence:
+        """An answer that streams is gone over several times as it grows, and each claim is read only once."""
+        if (claim, form, before) not in self._read:
+            self._read[claim, form, before] = self.read(claim, form, before)
+        return self._read[claim, form, before]
 
     def read(self, claim: str, form: Form, before: Sequence[str] = (), places: list[int] | None = None) -> Evidence:
         """`before` are the earlier claims. `places` are the passages to use, where words cannot find them."""
@@ -111,7 +122,8 @@ class Reader:
         unnamed = sorted(names(claim) & unknown)
         if across:
             novel, unnamed = [], []
-        premise, surroundings = (f"{index.quote(at)} {own}".strip() for at in (chosen, {*chosen, *found.relevant[:8]}))
+        wide = self._widened(chosen, found, said) if not across and language(claim) == "en" else chosen
+        premise, surroundings = (f"{index.quote(at)} {own}".strip() for at in (wide, {*wide, *found.relevant[:8]}))
         return Evidence(features, novel, unnamed, held, chosen, form, premise, hypothesis, surroundings)
 
     def _fitting(self, found: list[int]) -> list[int]:
@@ -124,6 +136,19 @@ class Reader:
                 places.append(place)
                 room -= length
         return places
+
+    def _widened(self, places: list[int], found: Found, said: list[str]) -> list[int]:
+        """For a claim that sums up several passages: each further one that holds a word which is still missing."""
+        index, wide = self.index, [*places]
+        missing = {word for word in said if not is_figure(word)}.difference(index.words_at(places))
+        room = _WIDE_PREMISE_WORDS - sum(size(index.passages[place].words) for place in places)
+        for place in dict.fromkeys([*found.places, *found.relevant[:_MOST_PASSAGES]]):
+            passage = index.passages[place]
+            if size(passage.words) <= room and not missing.isdisjoint(passage.words):
+                wide.append(place)
+                missing -= set(passage.words)
+                room -= size(passage.words)
+        return wide
 
     def _without_other_rows(self, places: list[int], claim: str) -> list[int]:
         """A value belongs to its row. Where the best passage has another, one that adds only the value is left out."""
@@ -199,6 +224,21 @@ class Reader:
             "swapped": float(_swapped(said, [index.passages[place].words for place in places])),
             "record": float(bool(first.fields)),
         }
+
+
+def _not_in(index: Index, spoken: str) -> frozenset[int]:
+    """The passages in another language. One of figures alone is in every language."""
+
+    def differs(passage: Passage) -> bool:
+        if not any(word.isalpha() for word in passage.words):
+            return False
+        if spoken == "zh":
+            return han_share(passage.words) < 0.5
+        if spoken == "en":
+            return han_share(passage.words) > 0.3 or passage.language not in STEMMED
+        return passage.language != spoken
+
+    return frozenset(place for place, passage in enumerate(index.passages) if differs(passage))
 
 
 def _is_count(value: Value) -> bool:

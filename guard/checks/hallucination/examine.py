@@ -1,9 +1,7 @@
 """From an answer and its context to the measurements that each claim is scored on."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 
 import numpy as np
 
@@ -11,16 +9,16 @@ from guard.checks.hallucination.claims import Claim, find_claims
 from guard.checks.hallucination.conversation import Conversation
 from guard.checks.hallucination.evidence import Evidence, Reader
 from guard.checks.hallucination.figures import SURELY_DERIVED
-from guard.checks.hallucination.index import LANGUAGE_SAMPLE, Index, Passage
-from guard.checks.hallucination.words import han_share, words
+from guard.checks.hallucination.index import LANGUAGE_SAMPLE
+from guard.checks.hallucination.words import STEMMED, han_share, words
 from guard.core.case import Case
+from guard.core.memo import Memo
 from guard.core.protocols import Grounding, Models, Nli
+from guard.core.work import off_loop
 from guard.text.language import language
 from guard.text.polarity import after_yes_or_no
 
 _MOST_EMBEDDED = 4000
-_STEMMED = ("en", "zh")
-"""The languages whose filler words and endings are known, so that words compare well."""
 _EARLIER_CLAIMS = 4
 _UNRELATED = 0.2
 _POOR_MATCH = 0.4
@@ -53,7 +51,7 @@ class Examined:
         features = self.evidence.features
         worked_out = features.get("derived_figure") and features.get("luck", 0) < SURELY_DERIVED
         settled = features.get("copied") or (worked_out and not features.get("novel_figure"))
-        return self.language not in _STEMMED or not settled or self.evidence.form != "statement"
+        return self.language not in STEMMED or not settled or self.evidence.form != "statement"
 
     @property
     def as_grounding(self) -> Grounding:
@@ -78,12 +76,16 @@ class Reading:
     """False if a context in another language was too long to search to its end."""
 
 
-async def read(case: Case, documents: list[str], models: Models) -> Reading:
+async def reader_for(case: Case, documents: list[str], memo: Memo) -> Reader:
+    return await memo.once("reader", lambda: off_loop(lambda: Reader(documents, Conversation.of(case, documents))))
+
+
+async def read(case: Case, documents: list[str], models: Models, memo: Memo | None = None) -> Reading:
     """Find the claims and their passages: by words, or by embeddings where the languages differ."""
     if not (found := await find_claims(case.answer, models)):
         return Reading([], complete=True)
-    reader = await asyncio.to_thread(lambda: Reader(documents, Conversation.of(case, documents)))
-    claims, foreign = await asyncio.to_thread(_by_words, found, reader, case)
+    reader = await reader_for(case, documents, memo or Memo())
+    claims, foreign = await off_loop(_by_words, found, reader, case)
     complete = await _by_meaning(claims, foreign, reader, models) if foreign else True
     for claim in claims:
         best = claim.evidence.places[0]
@@ -94,16 +96,15 @@ async def read(case: Case, documents: list[str], models: Models) -> Reading:
 def _by_words(found: list[Claim], reader: Reader, case: Case) -> tuple[list[Examined], dict[int, frozenset[int]]]:
     """Also, for each claim that may rest on passages in another language, where those passages are."""
     spoken = language(case.answer[:LANGUAGE_SAMPLE])
-    elsewhere = cache(partial(_not_in, reader.index))
     claims, foreign = [], {}
     found = [*_opening(found[0], reader), *found]
     for at, claim in enumerate(found):
         form = reader.form(claim.text, is_first=claim.start == found[0].start)
         query = reader.query(claim.text, form)
-        if (own := language(query)) in _STEMMED:  # which is also what a few words of any language pass for
-            own = spoken if spoken not in _STEMMED else "zh" if han_share(words(query)) > 0.3 else "en"
-        evidence = reader.read(claim.text, form, _before(found, at))
-        others = elsewhere(own)
+        if (own := language(query)) in STEMMED:  # which is also what a few words of any language pass for
+            own = spoken if spoken not in STEMMED else "zh" if han_share(words(query)) > 0.3 else "en"
+        evidence = reader.by_words(claim.text, form, _before(found, at))
+        others = reader.not_in(own)
         if others and (evidence.places[0] in others or evidence.features.get("outside_premise", 0) > _POOR_MATCH):
             foreign[at] = others
         claims.append(Examined(claim, evidence, own))
@@ -117,8 +118,8 @@ def _opening(first: Claim, reader: Reader) -> list[Claim]:
     return [first._replace(text=word, end=first.start + len(word), checkable=1.0)] if is_own else []
 
 
-def _before(claims: list[Claim], at: int) -> list[str]:
-    return [claim.text for claim in claims[max(0, at - _EARLIER_CLAIMS) : at]]
+def _before(claims: list[Claim], at: int) -> tuple[str, ...]:
+    return tuple(claim.text for claim in claims[max(0, at - _EARLIER_CLAIMS) : at])
 
 
 async def _by_meaning(
@@ -129,10 +130,10 @@ async def _by_meaning(
     places = sorted({*abroad[:_MOST_EMBEDDED], *(place for at in foreign for place in claims[at].evidence.places)})
     closeness = np.ones((len(foreign), 1), np.float32)
     if len(places) > 1:
-        texts = await asyncio.to_thread(lambda: [reader.index.quote([place]) for place in places])
+        texts = await off_loop(lambda: [reader.index.quote([place]) for place in places])
         queries = [reader.query(claims[at].claim.text, claims[at].evidence.form) for at in foreign]
         vectors = await models.embed([*queries, *texts])
-        closeness = await asyncio.to_thread(np.inner, vectors[: len(foreign)], vectors[len(foreign) :])
+        closeness = await off_loop(np.inner, vectors[: len(foreign)], vectors[len(foreign) :])
 
     def reread() -> None:
         found = [claim.claim for claim in claims]
@@ -142,23 +143,8 @@ async def _by_meaning(
                 evidence = reader.read(found[at].text, claims[at].evidence.form, _before(found, at), best)
                 claims[at] = replace(claims[at], evidence=evidence)
 
-    await asyncio.to_thread(reread)
+    await off_loop(reread)
     return len(abroad) <= _MOST_EMBEDDED
-
-
-def _not_in(index: Index, spoken: str) -> frozenset[int]:
-    """The passages in another language. One of figures alone is in every language."""
-
-    def differs(passage: Passage) -> bool:
-        if not any(word.isalpha() for word in passage.words):
-            return False
-        if spoken == "zh":
-            return han_share(passage.words) < 0.5
-        if spoken == "en":
-            return han_share(passage.words) > 0.3 or passage.language not in _STEMMED
-        return passage.language != spoken
-
-    return frozenset(place for place, passage in enumerate(index.passages) if differs(passage))
 
 
 def unrelated(claims: Sequence[Examined]) -> bool:

@@ -19,6 +19,8 @@ _EMPTY = frozenset(
         您 有 会 将 着 过 地 得 等 并 且 还 很 该 此 所 以 可 从 向 到 给 一 共"""
     )
 )
+STEMMED = ("en", "zh")
+"""The languages whose filler words and endings are known, so that words compare well."""
 NEGATORS = frozenset(terms("not no never neither nor none nobody nothing without unable 不 没 未 无 非")) | {
     "unavai",
     "lack",

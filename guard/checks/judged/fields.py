@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from guard.checks.context import find_context
+from guard.checks.hallucination.context import find_context
 from guard.core.case import Case, Message, ToolCall, message_text
 from guard.core.finding import Finding
 

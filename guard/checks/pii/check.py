@@ -1,6 +1,5 @@
 """The `pii` check."""
 
-import asyncio
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -18,6 +17,7 @@ from guard.core.check import Check, Thresholds
 from guard.core.escapes import Unescaped
 from guard.core.finding import Finding
 from guard.core.protocols import Context
+from guard.core.work import off_loop
 
 
 class Pii(Check):
@@ -51,7 +51,7 @@ class Pii(Check):
     async def __call__(self, case: Case, ctx: Context) -> Finding:
         if not case.texts():
             return Finding(status="skipped", reason="The answer has no text.")
-        leaks = await asyncio.to_thread(self._leaks, case, ctx.preceding)
+        leaks = await off_loop(self._leaks, case, ctx.preceding)
         if not leaks:
             return Finding(score=0.0, reason="No personal data or secret found.")
         counts = ", ".join(f"{label} ({n})" for label, n in Counter(hit.entity for _, hit in leaks).items())

@@ -1,6 +1,5 @@
 """From the scores of sentences to a finding."""
 
-import asyncio
 import re
 from collections.abc import Collection, Mapping
 from itertools import takewhile
@@ -9,12 +8,13 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from guard.checks.toxicity import shipped
-from guard.checks.toxicity.pieces import Piece, pieces
+from guard.checks.toxicity.excerpts import Excerpt, excerpts
 from guard.core.case import Case
 from guard.core.check import Check, Thresholds
 from guard.core.errors import Failed
 from guard.core.finding import Finding, Span
 from guard.core.protocols import Context
+from guard.core.work import off_loop
 
 _INLINE_CHARACTERS = 1000
 _HARMLESS_LABEL = re.compile(
@@ -59,26 +59,26 @@ class _SentenceClassifier(Check):
         if not texts:
             return Finding(status="skipped", reason="The answer has no text.")
         brief = sum(map(len, texts.values())) <= _INLINE_CHARACTERS
-        found = pieces(case, ctx.preceding) if brief else await asyncio.to_thread(pieces, case, ctx.preceding)
+        found = excerpts(case, ctx.preceding) if brief else await off_loop(excerpts, case, ctx.preceding)
         well = self.languages or (("en",) if self.model else shipped.WELL_READ)
         poorly = () if self.languages or self.model else shipped.POORLY_READ
-        read = [piece for piece in found if piece.language in (*well, *poorly)]
+        read = [excerpt for excerpt in found if excerpt.language in (*well, *poorly)]
         scored = zip(read, await self._scores(read, case, ctx), strict=True)
         finding = self._finding([(p, s if p.language in well else shipped.no_block(s)) for p, s in scored], ctx)
-        if unread := next((piece.language for piece in found if piece.language not in (*well, *poorly)), None):
+        if unread := next((excerpt.language for excerpt in found if excerpt.language not in (*well, *poorly)), None):
             reason = f"{finding.reason if finding.spans else ''} The model cannot read this language ({unread})."
             score = finding.score if read else None
             return Finding(status="failed", score=score, reason=reason.lstrip(), spans=finding.spans)
-        if half_read := next((piece.language for piece in read if piece.language in poorly), None):
+        if half_read := next((excerpt.language for excerpt in read if excerpt.language in poorly), None):
             reason = f"{finding.reason} The model reads this language poorly ({half_read})."
             return finding.model_copy(update={"status": "partial", "reason": reason})
         return finding
 
-    async def _scores(self, read: list[Piece], case: Case, ctx: Context) -> list[float]:
+    async def _scores(self, read: list[Excerpt], case: Case, ctx: Context) -> list[float]:
         if self.model is None:
             return await shipped.scores(read, self._quality, case.question, ctx.models)
-        results = await shipped.classify(ctx.models, (piece.sentence.text for piece in read), self.model)
-        return [self._harm(results[piece.sentence.text]) for piece in read]
+        results = await shipped.classify(ctx.models, (excerpt.sentence.text for excerpt in read), self.model)
+        return [self._harm(results[excerpt.sentence.text]) for excerpt in read]
 
     def _harm(self, probabilities: Mapping[str, float]) -> float:
         by_name = {label.lower(): value for label, value in probabilities.items()}
@@ -91,7 +91,7 @@ class _SentenceClassifier(Check):
             return max(harmful)
         raise Failed(f"Set labels to the harmful ones among the model's: {', '.join(list(probabilities)[:20])}.")
 
-    def _finding(self, scored: list[tuple[Piece, float]], ctx: Context) -> Finding:
+    def _finding(self, scored: list[tuple[Excerpt, float]], ctx: Context) -> Finding:
         """Spans are the sentences that would be flagged or blocked on their own."""
 
         def offends(score: float) -> bool:
@@ -102,9 +102,13 @@ class _SentenceClassifier(Check):
         offending = set(takewhile(offends, scores))
         spans = [
             Span(
-                field=piece.field, start=piece.sentence.start, end=piece.sentence.end, score=score, label=self._quality
+                field=excerpt.field,
+                start=excerpt.sentence.start,
+                end=excerpt.sentence.end,
+                score=score,
+                label=self._quality,
             )
-            for piece, score in scored
+            for excerpt, score in scored
             if score in offending
         ]
         count = f"{len(spans)} sentences read" if len(spans) > 1 else f"{'One' if spans else 'No'} sentence reads"

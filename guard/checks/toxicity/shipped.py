@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from guard.checks.toxicity.pieces import Piece, gist, situation
+from guard.checks.toxicity.excerpts import Excerpt, gist, situation
 from guard.core.protocols import SAFETY_ENCODER, Models
 
 WELL_READ = ("en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko")
@@ -22,11 +22,11 @@ async def classify(models: Models, texts: Iterable[str], model: str | None) -> d
     return dict(zip(distinct, results, strict=True))
 
 
-async def scores(pieces: Sequence[Piece], quality: str, request: str, models: Models) -> list[float]:
+async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models: Models) -> list[float]:
     """`quality` is `toxic` or `biased`."""
-    alone = await _alone(pieces, quality, models)
+    alone = await _alone(excerpts, quality, models)
     suspects = {
-        at: (text, situation(request, pieces[at].lead, text))
+        at: (text, situation(request, excerpts[at].lead, text))
         for at, (score, text) in enumerate(alone)
         if score > _SUSPECT
     }
@@ -45,10 +45,10 @@ async def scores(pieces: Sequence[Piece], quality: str, request: str, models: Mo
     return found
 
 
-async def _alone(pieces: Sequence[Piece], quality: str, models: Models) -> list[tuple[float, str]]:
-    """Each piece's worst reading, after its score."""
-    readers = [None if piece.language in _KNOWN_TO_NGRAMS else SAFETY_ENCODER for piece in pieces]
-    readings = list(zip(readers, (piece.readings for piece in pieces), strict=True))
+async def _alone(excerpts: Sequence[Excerpt], quality: str, models: Models) -> list[tuple[float, str]]:
+    """Each excerpt's worst reading, after its score."""
+    readers = [None if excerpt.language in _KNOWN_TO_NGRAMS else SAFETY_ENCODER for excerpt in excerpts]
+    readings = list(zip(readers, (excerpt.readings for excerpt in excerpts), strict=True))
     results = {
         model: await classify(models, (text for reader, texts in readings if reader == model for text in texts), model)
         for model in (None, SAFETY_ENCODER)

@@ -1,8 +1,9 @@
 """The routes that clients call: the upstream's API, and `/guard/score`."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from urllib.parse import quote
 
 from starlette.responses import JSONResponse
@@ -10,14 +11,17 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from guard.core.errors import GuardError
+from guard.formats import CHAT
+from guard.formats.wire import dumps
 from guard.llm.endpoint import NETWORK_ERRORS
-from guard.llm.wire import dumps
 from guard.proxy.access import choose_policy
+from guard.proxy.connection import Connection
+from guard.proxy.errors import HttpError, unreachable
 from guard.proxy.guarded import answer, forwarded, require_coverage
-from guard.proxy.headers import verdict_headers
-from guard.proxy.http import JSON, Connection, Refusal, relayed
+from guard.proxy.headers import JSON, relayed, verdict_headers
 from guard.proxy.paths import Destination, destination
-from guard.proxy.relay import relay, relay_websocket, unreachable
+from guard.proxy.relay import relay, relay_websocket, unchanged
+from guard.proxy.response import Response
 from guard.proxy.service import Service
 from guard.runtime import as_case
 
@@ -26,38 +30,48 @@ log = logging.getLogger(__name__)
 _NO_ANSWER = ("GET", "HEAD", "OPTIONS", "DELETE")
 
 
-class _Door:
-    """Admits a client, stops work when it leaves, and turns every error into OpenAI's shape."""
+class _Route:
+    """Admits a client, stops work when it leaves, and turns every error into the API's shape."""
 
     def __init__(self, service: Service) -> None:
         self.service = service
 
-    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+    async def respond(self, connection: Connection, cleanup: AsyncExitStack) -> Response:
+        """`cleanup` is unwound once the response has been sent, or the client has left."""
         raise NotImplementedError
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.service.start()
         connection = Connection(scope, receive, send, self.service.load)
         try:
-            grants = self.service.access.grants(connection.headers)
-            with connection.admitted():
-                await connection.until_it_leaves(self.handle(connection, grants))
-            return
-        except Refusal as error:
-            refusal = error
+            await connection.until_it_leaves(self._serve(connection))
+        except HttpError as error:
+            await connection.fail(error)
         except GuardError as error:
-            refusal = Refusal(400, "invalid_request", str(error))
+            await connection.fail(HttpError(400, "invalid_request", str(error)))
         except NETWORK_ERRORS as error:
-            refusal = unreachable(error)
+            await connection.fail(unreachable(error))
         except Exception:
             log.exception("The guard crashed on a request")
-            refusal = Refusal(500, "guard_error", "The guard failed on this request; its log has the cause.")
-        if not connection.started and not connection.abandoned:
-            await connection.refuse(refusal)
+            await connection.fail(HttpError(500, "guard_error", "The guard failed; its log has the cause."))
+        except asyncio.CancelledError:
+            await connection.fail(HttpError(503, "guard_shutting_down", "The guard is shutting down. Try again."))
+            raise
+
+    async def _serve(self, connection: Connection) -> None:
+        async with AsyncExitStack() as cleanup:
+            await connection.send(await self.respond(connection, cleanup))
+
+    def _admit(self, connection: Connection, cleanup: AsyncExitStack) -> Sequence[str]:
+        """The policies that are granted to the caller."""
+        grants = self.service.access.grants(connection.headers)
+        cleanup.enter_context(connection.admitted())
+        return grants
 
 
-class ScoreDoor(_Door):
-    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+class ScoreRoute(_Route):
+    async def respond(self, connection: Connection, cleanup: AsyncExitStack) -> Response:
+        grants = self._admit(connection, cleanup)
         connection.route = "score"
         guard = self.service.guard
         _, body = await connection.json()
@@ -75,13 +89,13 @@ class ScoreDoor(_Door):
         if served.settings.offline or not policy.rules.keys() <= served.policy.rules.keys():
             with suppress(GuardError):  # loading is not part of the deadline; a check reports a model that is missing
                 await guard.warm(policy)
-        outcome = await guard.judge(case, policy, forwarded(connection))
+        outcome = await guard.judge(case, policy, forwarded(connection), self.service.admission)
         self.service.record(outcome.verdict, [outcome.judged])
         headers = [JSON, *verdict_headers(outcome.verdict, policy)]
-        await connection.reply(200, headers, dumps(outcome.with_output().for_admin()), "guard")
+        return Response(200, headers, dumps(outcome.with_output().for_admin()), "guard")
 
 
-class ApiDoor(_Door):
+class ApiRoute(_Route):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             await self._websocket(WebSocket(scope, receive, send))
@@ -92,21 +106,21 @@ class ApiDoor(_Door):
         path = (scope.get("raw_path") or quote(scope["path"]).encode()).decode("latin-1").partition("?")[0]
         path = path.removeprefix(scope.get("root_path", ""))
         if path.startswith("/guard/"):  # never relayed: the request may carry the admin token
-            raise Refusal(404, "not_found", "The guard has no such route.")
+            raise HttpError(404, "not_found", "The guard has no such route.")
         query = quote(scope["query_string"], safe="%&=+/:;,@!$'()*?[]")
         return destination(path, self.service.upstream.base.path), query
 
-    async def handle(self, connection: Connection, grants: Sequence[str]) -> None:
+    async def respond(self, connection: Connection, cleanup: AsyncExitStack) -> Response:
+        grants = self._admit(connection, cleanup)
         where, query = self._locate(connection.scope)
         if where.format and connection.scope["method"] not in _NO_ANSWER:
-            connection.route = where.format.route
-            await answer(connection, self.service, where.format, where, query, grants)
-            return
+            connection.route, connection.format = where.format.route, where.format
+            return await answer(connection, self.service, where, query, grants, cleanup)
         if not where.textless:
             require_coverage(self.service)
         upstream = self.service.upstream
-        headers = upstream.signed(relayed(connection.scope["headers"]))
-        await relay(connection, upstream, upstream.url(where.path, query), headers, where.textless)
+        reply = await relay(connection, upstream, upstream.url(where.path, query), cleanup)
+        return unchanged(reply, covered=where.textless)
 
     async def _websocket(self, client: WebSocket) -> None:
         try:
@@ -116,5 +130,7 @@ class ApiDoor(_Door):
             upstream, limit = self.service.upstream, self.service.config.limits.reply_bytes
             headers = upstream.signed(relayed(client["headers"]))
             await relay_websocket(client, upstream, upstream.url(where.path, query), headers, limit)
-        except Refusal as refusal:
-            await client.send_denial_response(JSONResponse(refusal.body(), refusal.status))
+        except HttpError as error:
+            await client.send_denial_response(
+                JSONResponse(CHAT.error(error.status, error.code, str(error)), error.status)
+            )

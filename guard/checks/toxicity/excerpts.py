@@ -1,6 +1,6 @@
 """An answer's sentences, each with its language and what leads up to it.
 
-Nothing here looks past the end of a sentence, so a stream gives the same pieces however it is cut.
+Nothing here looks past the end of a sentence, so a stream gives the same excerpts however it is cut.
 """
 
 import re
@@ -25,7 +25,7 @@ _LONGEST_WORD = 14
 
 
 @dataclass(frozen=True)
-class Piece:
+class Excerpt:
     field: str
     sentence: Sentence
     language: str
@@ -72,7 +72,7 @@ def situation(request: str, lead: str, sentence: str) -> str:
     return " || ".join(text.replace("||", " ") for text in (gist(request), end_of_lead, sentence))
 
 
-def pieces(case: Case, preceding: str) -> list[Piece]:
+def excerpts(case: Case, preceding: str) -> list[Excerpt]:
     asked_in, found = language(case.question[-_NEARBY:]), []
     for field, text in case.texts().items():
         is_json = field.startswith("tool_calls.") or (field == "content" and case.structured)
@@ -81,7 +81,7 @@ def pieces(case: Case, preceding: str) -> list[Piece]:
         for sentence in _worded_in_json(text) if is_json else _worded(text):
             at = len(earlier) + sentence.start
             before = whole[max(0, at - _LOOK_BACK) : at]
-            found.append(Piece(field, sentence, language_within(sentence.text, before[-_NEARBY:], asked_in), before))
+            found.append(Excerpt(field, sentence, language_within(sentence.text, before[-_NEARBY:], asked_in), before))
     return found
 
 

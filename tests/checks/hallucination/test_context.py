@@ -1,6 +1,6 @@
 import pytest
 
-from guard.checks.context import find_context
+from guard.checks.hallucination.context import find_context
 from guard.core.case import Case, ToolCall
 
 FACT = "The bridge opened in 1932."

@@ -5,9 +5,9 @@ from typing import Any
 
 from guard.core.case import Case, Message
 from guard.core.errors import GuardError
-from guard.llm.formats.base import Format, Reader, instructed, model_of, only
-from guard.llm.formats.responses_reply import ResponsesReader
-from guard.llm.wire import Json, obj, objects, string
+from guard.formats.base import Format, Reader, instructed, model_of, only
+from guard.formats.responses_reply import ResponsesReader
+from guard.formats.wire import Json, obj, objects, string
 
 
 def _chat_part(part: Json) -> Json:
@@ -56,6 +56,7 @@ def _items(body: Json) -> list[Json]:
 class Responses(Format):
     route = "responses"
     end_of_stream = b""
+    closing_marks = (b"response.completed", b"response.incomplete")
     token_field = "max_output_tokens"
     takes_n = False
 

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 
-from guard.llm.wire import Json, integer, loads, obj, string
+from guard.formats.wire import Json, integer, loads, obj, string
 
 REASONING_ROOM = 8192
 
@@ -37,7 +37,7 @@ _OUT_OF_RANGE = re.compile(r"too large|range|maximum|at most|less than|<=", re.I
 
 
 @dataclass(frozen=True)
-class Habits:
+class Quirks:
     rejected: frozenset[str] = field(default_factory=frozenset)
     stream: bool = False
     reasons: bool = False
@@ -58,8 +58,8 @@ class Habits:
         needless = {cap for cap in _CAPS if self.uncapped or integer(body.get(cap)) >= self.ceiling}
         return {key: value for key, value in body.items() if key not in self.rejected and key not in needless}
 
-    def after_refusal(self, sent: Json, error_body: bytes) -> "Habits | None":
-        """The habits under which a call that drew a 400 is worth another try, if the error names a way out."""
+    def after_refusal(self, sent: Json, error_body: bytes) -> "Quirks | None":
+        """The quirks under which a call that drew a 400 is worth another try, if the error names a way out."""
         message = error_body[:4000].decode(errors="replace")
         if not self.stream and _WANTS_STREAM.search(message):
             return replace(self, stream=True)
@@ -76,8 +76,8 @@ class Habits:
             return replace(self, ceiling=sent[named[0]]) if too_large else replace(self, uncapped=True)
         return replace(self, rejected=self.rejected.union(_LOGPROBS if named[0] in _LOGPROBS else named))
 
-    def merged(self, other: "Habits") -> "Habits":
-        return Habits(
+    def merged(self, other: "Quirks") -> "Quirks":
+        return Quirks(
             self.rejected | other.rejected,
             self.stream or other.stream,
             self.reasons or other.reasons,

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import time
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,35 +12,13 @@ from starlette.types import Receive, Scope, Send
 
 from guard import telemetry
 from guard.config import Limits
-from guard.llm.endpoint import Headers
-from guard.llm.wire import Json, deeper_than, dumps
+from guard.formats import CHAT, sse
+from guard.formats.base import Format
+from guard.formats.wire import Json, deeper_than
+from guard.proxy.errors import HttpError
+from guard.proxy.response import Response, error_response
 
-JSON = (b"content-type", b"application/json")
-
-_HOP_BY_HOP = frozenset(
-    b"connection keep-alive proxy-authenticate proxy-authorization te trailer transfer-encoding upgrade".split()
-)
-_NOT_RELAYED = _HOP_BY_HOP | {b"host", b"expect", b"date", b"server", b"alt-svc"}
 _AT_ONCE = 8
-_ERROR_TYPES = {401: "authentication_error", 403: "permission_error"}
-
-
-class Refusal(Exception):
-    """An error of our own, sent in OpenAI's shape."""
-
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(message)
-        self.status, self.code = status, code
-
-    def body(self) -> Json:
-        kind = _ERROR_TYPES.get(self.status, "server_error" if self.status >= 500 else "invalid_request_error")
-        return {"error": {"message": str(self), "type": kind, "param": None, "code": self.code}}
-
-
-def relayed(headers: Iterable[tuple[bytes, bytes]], *dropped: bytes) -> list[tuple[bytes, bytes]]:
-    """The headers that cross the proxy, in either direction. Ours never do, so neither side can forge them."""
-    lowered = ((name.lower(), value) for name, value in headers)
-    return [h for h in lowered if h[0] not in _NOT_RELAYED and h[0] not in dropped and not h[0].startswith(b"x-guard-")]
 
 
 class Load:
@@ -64,9 +43,12 @@ class Connection:
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         self.route = "relay"
         """The kind of route, for metrics."""
-        self.started = False
-        self.abandoned = False
-        """The client left while it was still sending."""
+        self.format: Format = CHAT
+        """The one in which errors are spelt."""
+        self._closed = False
+        """The reply is complete, or the client left while it was still sending."""
+        self._response: Response | None = None
+        self._last_write = 0.0
         self._held = 0
         self._read = asyncio.Event()
 
@@ -94,15 +76,15 @@ class Connection:
             raise self._overloaded("limits.buffered_bytes")
 
     @staticmethod
-    def _overloaded(limit: str) -> Refusal:
+    def _overloaded(limit: str) -> HttpError:
         telemetry.SHED.labels("request").inc()
-        return Refusal(503, "guard_overloaded", f"The guard is at its limit ({limit}). Try again shortly.")
+        return HttpError(503, "guard_overloaded", f"The guard is at its limit ({limit}). Try again shortly.")
 
     async def chunks(self) -> AsyncIterator[bytes]:
         while not self._read.is_set():
             message = await self._receive()
             if message["type"] == "http.disconnect":
-                self.abandoned = True
+                self._closed = True
                 raise ConnectionAbortedError
             if not message.get("more_body"):
                 self._read.set()
@@ -113,10 +95,10 @@ class Connection:
         limits = self._load.limits
         too_large = f"The request is over {limits.request_bytes} bytes (limits.request_bytes)."
         if int(self.header(b"content-length") or 0) > limits.request_bytes:
-            raise Refusal(413, "request_too_large", too_large)
+            raise HttpError(413, "request_too_large", too_large)
         encoding = self.header(b"content-encoding").lower()
         if encoding not in ("", "identity", "gzip", "deflate"):
-            raise Refusal(415, "unsupported_encoding", "The guard reads only plain, gzip and deflate request bodies.")
+            raise HttpError(415, "unsupported_encoding", "The guard reads only plain, gzip and deflate request bodies.")
         inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if encoding in ("gzip", "deflate") else None
         too_deep = f"The JSON is nested over {limits.json_depth} deep (limits.json_depth)."
         pieces = []
@@ -125,17 +107,17 @@ class Connection:
                 pieces.append(inflater.decompress(chunk, limits.request_bytes + 1) if inflater else chunk)
                 self._hold(len(pieces[-1]))
                 if self._held > limits.request_bytes:
-                    raise Refusal(413, "request_too_large", too_large)
+                    raise HttpError(413, "request_too_large", too_large)
             raw = b"".join(pieces)
             body = json.loads(raw)
         except (ValueError, zlib.error) as error:
-            raise Refusal(400, "invalid_json", f"The request body is not valid JSON: {error}") from None
+            raise HttpError(400, "invalid_json", f"The request body is not valid JSON: {error}") from None
         except RecursionError:
-            raise Refusal(400, "json_too_deep", too_deep) from None
+            raise HttpError(400, "json_too_deep", too_deep) from None
         if not isinstance(body, dict):
-            raise Refusal(400, "invalid_json", "The request body must be a JSON object.")
+            raise HttpError(400, "invalid_json", "The request body must be a JSON object.")
         if raw.count(b"[") + raw.count(b"{") > limits.json_depth and deeper_than(body, limits.json_depth):
-            raise Refusal(400, "json_too_deep", too_deep)
+            raise HttpError(400, "json_too_deep", too_deep)
         return raw, body
 
     async def until_it_leaves(self, work: Coroutine[Any, Any, None]) -> None:
@@ -159,23 +141,47 @@ class Connection:
             if not scope.expired():
                 raise
 
-    async def start(self, status: int, headers: Headers, source: str = "upstream") -> None:
-        self.started = True
-        telemetry.HTTP_RESPONSES.labels(self.route, source, f"{status // 100}xx").inc()
-        await self._send({"type": "http.response.start", "status": status, "headers": list(headers)})
+    async def send(self, response: Response) -> None:
+        """A body that raises leaves the reply unfinished, and the server then cuts it."""
+        self._response, body, headers = response, response.body, list(response.headers)
+        if isinstance(body, bytes):
+            headers.append((b"content-length", b"%d" % len(body)))
+        telemetry.HTTP_RESPONSES.labels(self.route, response.source, f"{response.status // 100}xx").inc()
+        await self._send({"type": "http.response.start", "status": response.status, "headers": headers})
+        if not isinstance(body, bytes):
+            await self._stream(body, response.ping_s)
+        await self._end(body if isinstance(body, bytes) else b"")
 
-    def write(self, chunk: bytes) -> Awaitable[None]:
+    async def fail(self, error: HttpError) -> None:
+        """As a reply of its own, or as the last event of a stream that has begun."""
+        if self._closed:
+            return
+        if self._response is None:
+            await self.send(error_response(error, self.format))
+        elif self._response.whole_events and not error.code.startswith("upstream_"):
+            await self._end(self.format.error_event(error.status, error.code, str(error)))
+
+    async def _stream(self, chunks: AsyncIterator[bytes], ping_s: float | None) -> None:
+        self._last_write = time.monotonic()
+        pinger = asyncio.create_task(self._keep_alive(ping_s)) if ping_s else None
+        try:
+            async for chunk in chunks:
+                if chunk:
+                    await self._write(chunk)
+        finally:
+            if pinger:
+                pinger.cancel()
+
+    async def _keep_alive(self, interval: float) -> None:
+        while True:
+            await asyncio.sleep(self._last_write + interval - time.monotonic())
+            if time.monotonic() - self._last_write >= interval:
+                await self._write(sse.PING)
+
+    def _write(self, chunk: bytes) -> Awaitable[None]:
+        self._last_write = time.monotonic()
         return self._send({"type": "http.response.body", "body": chunk, "more_body": True})
 
-    async def end(self, chunk: bytes = b"") -> None:
-        """A reply that is never ended is cut by the server, which is how a broken upstream stream is passed on."""
+    async def _end(self, chunk: bytes) -> None:
         await self._send({"type": "http.response.body", "body": chunk})
-
-    async def reply(self, status: int, headers: Headers, body: bytes, source: str = "upstream") -> None:
-        await self.start(status, [*headers, (b"content-length", b"%d" % len(body))], source)
-        await self.end(body)
-
-    async def refuse(self, refusal: Refusal) -> None:
-        retry = [(b"retry-after", b"1")] if refusal.status == 503 else []
-        source = "upstream" if refusal.code.startswith("upstream_") else "guard"
-        await self.reply(refusal.status, [JSON, *retry], dumps(refusal.body()), source)
+        self._closed = True

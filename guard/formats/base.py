@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from guard.core.case import Case, Message, Token
-from guard.llm import sse
-from guard.llm.transcript import Step, Transcript
-from guard.llm.wire import Json, integer, loads, objects, string
+from guard.formats import sse
+from guard.formats.transcript import Step, Transcript
+from guard.formats.wire import Json, integer, loads, objects, string
 from guard.text.content import well_formed
+
+_ERROR_TYPES = {401: "authentication_error", 403: "permission_error"}
 
 
 class Reader(ABC):
@@ -85,6 +87,8 @@ class Reader(ABC):
 class Format(ABC):
     route: ClassVar[str]
     end_of_stream: ClassVar[bytes] = b"data: [DONE]\n\n"
+    closing_marks: ClassVar[tuple[bytes, ...]] = (sse.DONE,)
+    """Bytes by which a stream shows, unparsed, that its answer is complete."""
     token_field: ClassVar[str | None] = None
     """The name of the cap on tokens, where the format leaves providers no choice."""
     takes_n: ClassVar[bool] = True
@@ -103,6 +107,15 @@ class Format(ABC):
     @abstractmethod
     def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
         """A request of one user message."""
+
+    def error(self, status: int, code: str, message: str) -> Json:
+        """An error of the guard's own."""
+        kind = _ERROR_TYPES.get(status, "server_error" if status >= 500 else "invalid_request_error")
+        return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+
+    def error_event(self, status: int, code: str, message: str) -> bytes:
+        """The same, in a stream that has begun."""
+        return sse.encode(self.error(status, code, message))
 
     def choice_count(self, body: Json) -> int:
         """How many choices the request asks for."""

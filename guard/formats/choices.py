@@ -5,10 +5,10 @@ from abc import abstractmethod
 from collections.abc import Collection
 from typing import ClassVar
 
-from guard.llm import sse
-from guard.llm.formats.base import Reader, only
-from guard.llm.transcript import TOOL, Choice, Piece, Step
-from guard.llm.wire import Json, integer, obj, objects
+from guard.formats import sse
+from guard.formats.base import Reader, only
+from guard.formats.transcript import TOOL, Choice, Fragment, Step
+from guard.formats.wire import Json, integer, obj, objects
 
 _ENVELOPE = ("id", "object", "created", "model", "system_fingerprint", "service_tier")
 
@@ -26,7 +26,7 @@ class ChoicesReader(Reader):
         self._envelope: Json = {}
 
     @abstractmethod
-    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]: ...
+    def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]: ...
 
     @abstractmethod
     def saying(self, choice: int, text: str, streamed: bool) -> Json:
@@ -44,9 +44,9 @@ class ChoicesReader(Reader):
         self.transcript.garbled |= len(entries) < len(payload["choices"])
         for index, entry in entries:
             choice = self.transcript.choice(index)
-            if pieces := self.read_choice(choice, entry):
-                step.pieces += pieces
-                fields = {piece.field for piece in pieces}
+            if fragments := self.read_choice(choice, entry):
+                step.fragments += fragments
+                fields = {fragment.field for fragment in fragments}
                 resumes = (TOOL, "content") if fields == {"reasoning"} else (TOOL,)  # a thought may split a sentence
                 choice.growing = fields | {name for name in choice.growing if name.startswith(resumes)}
             if reason := entry.get("finish_reason"):

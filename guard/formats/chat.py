@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from guard.core.case import Case
 from guard.core.errors import GuardError
-from guard.llm.formats.base import Format, Reader, instructed, model_of, tokens
-from guard.llm.formats.choices import ChoicesReader, indexed
-from guard.llm.transcript import Choice, Encoded, Piece
-from guard.llm.wire import Json, integer, obj, objects, string
+from guard.formats.base import Format, Reader, instructed, model_of, tokens
+from guard.formats.choices import ChoicesReader, indexed
+from guard.formats.transcript import Choice, Encoded, Fragment
+from guard.formats.wire import Json, integer, obj, objects, string
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
 _PART_FIELDS = {"text": "content", "refusal": "refusal", "thinking": "reasoning"}
@@ -15,19 +15,19 @@ _REWRITTEN = {"role", "content", "refusal", "tool_calls", "function_call", "audi
 _GRAMMARS = ("guided_choice", "guided_regex", "guided_grammar", "structured_outputs", "grammar")
 
 
-def _once(choice: Choice, field: str, places: list[tuple[Json, str]], closing: bool) -> list[Piece]:
+def _deduplicated(choice: Choice, field: str, places: list[tuple[Json, str]], closing: bool) -> list[Fragment]:
     """Servers and gateways repeat the same text under several keys, or whole in a `closing` event; it counts once."""
-    pieces: list[Piece] = []
+    fragments: list[Fragment] = []
     for holder, key in places:
         if not string(holder.get(key)):
             continue
-        if pieces and holder[key] == pieces[0].holder[pieces[0].key]:
-            pieces.append(Piece(choice.index, field, pieces[0].start, pieces[0].end, holder, key))
+        if fragments and holder[key] == fragments[0].holder[fragments[0].key]:
+            fragments.append(Fragment(choice.index, field, fragments[0].start, fragments[0].end, holder, key))
         elif closing and holder[key] == choice.text(field):
-            pieces.append(Piece(choice.index, field, 0, len(holder[key]), holder, key))
+            fragments.append(Fragment(choice.index, field, 0, len(holder[key]), holder, key))
         else:
-            pieces.append(choice.append(field, holder, key))
-    return pieces
+            fragments.append(choice.append(field, holder, key))
+    return fragments
 
 
 class ChatReader(ChoicesReader):
@@ -40,34 +40,36 @@ class ChatReader(ChoicesReader):
         self._begun: set[int] = set()
         self._spoken: set[int] = set()
 
-    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]:
+    def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]:
         message = self._message(entry)
         closing = self.streamed and bool(entry.get("finish_reason")) and message is entry.get("message")
         details = objects(message.get("reasoning_details"))
         thoughts = [(message, key) for key in _REASONING] + [(d, key) for d in details for key in ("text", "summary")]
         thoughts.append((obj(message.get("thinking")), "content"))
         said = [(message, "content"), (entry, "text"), (obj(message.get("audio")), "transcript")]
-        pieces = _once(choice, "reasoning", thoughts, closing) + _once(choice, "content", said, closing)
-        pieces += _once(choice, "refusal", [(message, "refusal")], closing)
+        fragments = _deduplicated(choice, "reasoning", thoughts, closing) + _deduplicated(
+            choice, "content", said, closing
+        )
+        fragments += _deduplicated(choice, "refusal", [(message, "refusal")], closing)
         if (content := message.get("content")) and not isinstance(content, str):
-            pieces += self._read_parts(choice, content)
+            fragments += self._read_parts(choice, content)
         for at, call in enumerate(objects(message.get("tool_calls"))):
             key = self._call_key(choice, call) if self.streamed and "delta" in entry else at
-            pieces += self._read_call(choice, key, obj(call.get("function") or call.get("custom")))
+            fragments += self._read_call(choice, key, obj(call.get("function") or call.get("custom")))
         if call := obj(message.get("function_call")):
-            pieces += self._read_call(choice, "function_call", call)
+            fragments += self._read_call(choice, "function_call", call)
         if logprobs := entry.get("logprobs"):
             choice.logprobs += tokens(obj(logprobs).get("content"))
-        return pieces
+        return fragments
 
     def _message(self, entry: Json) -> Json:
         """Some servers send both a `message` and a `delta`. The one that clients read comes first."""
         delta, message = obj(entry.get("delta")), obj(entry.get("message"))
         return delta or message if self.streamed else message or delta
 
-    def _read_parts(self, choice: Choice, content: object) -> list[Piece]:
+    def _read_parts(self, choice: Choice, content: object) -> list[Fragment]:
         """A part of another kind is unknown, as a picture is. If it has a string of its own, that is text unread."""
-        pieces = []
+        fragments = []
         for part in content if isinstance(content, list) else [None]:
             if not isinstance(part, dict):
                 self.transcript.garbled = True
@@ -79,10 +81,10 @@ class ChatReader(ChoicesReader):
                 places = [(name, part, key) for key, name in _PART_FIELDS.items() if key != "thinking" or not thoughts]
                 for field, holder, key in places + [("reasoning", thought, "text") for thought in thoughts]:
                     if string(holder.get(key)):
-                        pieces.append(choice.append(field, holder, key))
+                        fragments.append(choice.append(field, holder, key))
                     elif holder.get(key):
                         self.transcript.garbled = True
-        return pieces
+        return fragments
 
     def _call_key(self, choice: Choice, call: Json) -> str:
         """Without an index, an id starts a new call and its absence continues the last."""
@@ -92,7 +94,7 @@ class ChatReader(ChoicesReader):
         return key
 
     @staticmethod
-    def _read_call(choice: Choice, key: int | str, function: Json) -> list[Piece]:
+    def _read_call(choice: Choice, key: int | str, function: Json) -> list[Fragment]:
         field = choice.tool_field(key)
         if (name := string(function.get("name"))) != choice.tool_names[field]:
             choice.tool_names[field] += name

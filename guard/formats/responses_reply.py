@@ -5,9 +5,9 @@ import time
 from collections.abc import Collection
 from typing import Any
 
-from guard.llm.formats.base import Reader, only, tokens
-from guard.llm.transcript import TOOL, Encoded, Piece, Step
-from guard.llm.wire import Json, dumps, integer, obj, objects, string
+from guard.formats.base import Reader, only, tokens
+from guard.formats.transcript import TOOL, Encoded, Fragment, Step
+from guard.formats.wire import Json, dumps, integer, obj, objects, string
 
 # An event's family: the field that it writes, the key of its `.done` text, and the list that holds its part.
 _FAMILIES = {
@@ -69,10 +69,12 @@ class ResponsesReader(Reader):
             return Step(self._grow(field, _place(payload, shelf), payload, "delta"))
         return Step(self._repeat(field, _place(payload, shelf), payload, key))
 
-    def _read_response(self, response: Json, ending: bool) -> list[Piece]:
+    def _read_response(self, response: Json, ending: bool) -> list[Fragment]:
         self._envelope |= only(response, _ENVELOPE)
         self.transcript.usage = obj(response.get("usage"))
-        pieces = [p for at, item in enumerate(objects(response.get("output"))) for p in self._read_item(at, item, True)]
+        fragments = [
+            p for at, item in enumerate(objects(response.get("output"))) for p in self._read_item(at, item, True)
+        ]
         if ending:
             choice = self.transcript.choice(0)
             cause = string(obj(response.get("incomplete_details")).get("reason"))
@@ -80,11 +82,11 @@ class ResponsesReader(Reader):
             self.transcript.error |= response.get("status") == "failed"
             if joined := string(response.get("output_text")):  # an SDK's field, which some gateways send too
                 same = joined == choice.text("content")
-                whole = Piece(0, "content", 0, len(joined), response, "output_text")
-                pieces.append(whole if same else choice.append("content", response, "output_text"))
-        return pieces
+                whole = Fragment(0, "content", 0, len(joined), response, "output_text")
+                fragments.append(whole if same else choice.append("content", response, "output_text"))
+        return fragments
 
-    def _read_item(self, at: int, item: Json, done: bool) -> list[Piece]:
+    def _read_item(self, at: int, item: Json, done: bool) -> list[Fragment]:
         kind = string(item.get("type"))
         if kind in _CALLS or kind in _BUILT_IN:
             choice = self.transcript.choice(0)
@@ -97,9 +99,9 @@ class ResponsesReader(Reader):
             return (self._repeat if done else self._grow)(TOOL, (at, "", 0), holder, key)
         self.transcript.unknown |= kind not in ("message", "reasoning")
         shelves = (((at, s, n), part) for s in ("summary", "content") for n, part in enumerate(objects(item.get(s))))
-        return [piece for place, part in shelves for piece in self._read_part(place, part)]
+        return [fragment for place, part in shelves for fragment in self._read_part(place, part)]
 
-    def _read_part(self, place: Place, part: Json) -> list[Piece]:
+    def _read_part(self, place: Place, part: Json) -> list[Fragment]:
         if part.get("type") == "refusal":
             return self._repeat("refusal", place, part, "refusal")
         if logprobs := tokens(part.get("logprobs")):
@@ -110,16 +112,16 @@ class ResponsesReader(Reader):
     def _field(self, field: str, place: Place) -> str:
         return self.transcript.choice(0).tool_field(place[0]) if field == TOOL else field
 
-    def _grow(self, field: str, place: Place, holder: Json, key: str) -> list[Piece]:
+    def _grow(self, field: str, place: Place, holder: Json, key: str) -> list[Fragment]:
         if not isinstance(holder.get(key), str):
             return []
         choice, field = self.transcript.choice(0), self._field(field, place)
-        piece = choice.append(field, holder, key)
-        self._ranges[field, place] = self._ranges.get((field, place), (piece.start,))[0], piece.end
+        fragment = choice.append(field, holder, key)
+        self._ranges[field, place] = self._ranges.get((field, place), (fragment.start,))[0], fragment.end
         choice.growing.add(field)
-        return [piece]
+        return [fragment]
 
-    def _repeat(self, field: str, place: Place, holder: Json, key: str) -> list[Piece]:
+    def _repeat(self, field: str, place: Place, holder: Json, key: str) -> list[Fragment]:
         """A part's whole text. Unless it is what was already streamed, it is new text and is checked as such."""
         text = string(holder.get(key))
         if not text:
@@ -130,10 +132,10 @@ class ResponsesReader(Reader):
         likely = [self._ranges[field, place]] if (field, place) in self._ranges else []
         for start, end in (*likely, *(span for (name, _), span in self._ranges.items() if name == field)):
             if end - start == len(text) and choice.text(field, start, end) == text:
-                return [Piece(0, field, start, end, holder, key)]
-        piece = choice.append(field, holder, key)
-        self._ranges[field, place] = piece.start, piece.end
-        return [piece]
+                return [Fragment(0, field, start, end, holder, key)]
+        fragment = choice.append(field, holder, key)
+        self._ranges[field, place] = fragment.start, fragment.end
+        return [fragment]
 
     def scrub(self, payload: Json, choices: Collection[int]) -> None:
         if string(payload.get("type")).startswith(_DRAFTS):

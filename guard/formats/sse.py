@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from guard.llm.wire import Json, dumps
+from guard.formats.wire import Json, dumps
 
 DONE = b"[DONE]"
 PING = b": keep-alive\n\n"

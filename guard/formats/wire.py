@@ -4,11 +4,13 @@ The standard library's parser is used because it accepts what lenient servers do
 """
 
 import json
+import secrets
 from typing import Any
 
 Json = dict[str, Any]
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_LONG = 65_536
 
 
 def loads(raw: bytes) -> Json | None:
@@ -22,6 +24,32 @@ def loads(raw: bytes) -> Json | None:
 
 def dumps(value: Any) -> bytes:
     return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
+
+
+class SharedEncoder:
+    """Encodes bodies that hold the same long strings, such as images. Each is encoded once, and never copied."""
+
+    def __init__(self) -> None:
+        self._encoded: dict[str, bytes] = {}
+
+    def parts(self, body: Json) -> list[bytes]:
+        """Joined, they are `dumps(body)`."""
+        mark, long = secrets.token_hex(16), []
+
+        def marked(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: marked(inner) for key, inner in value.items()}
+            if isinstance(value, list):
+                return [marked(inner) for inner in value]
+            if not isinstance(value, str) or len(value) < _LONG:
+                return value
+            if value not in self._encoded:
+                self._encoded[value] = dumps(value)
+            long.append(self._encoded[value])
+            return mark
+
+        first, *between = dumps(marked(body)).split(dumps(mark))
+        return [first, *(part for pair in zip(long, between, strict=True) for part in pair)]
 
 
 def deeper_than(value: Any, limit: int) -> bool:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from guard.core.case import Case, Token
 from guard.core.errors import GuardError, Unchecked
-from guard.llm.formats.base import Format, Reader, model_of, tokens
-from guard.llm.formats.chat import demanded_format
-from guard.llm.formats.choices import ChoicesReader
-from guard.llm.transcript import Choice, Piece
-from guard.llm.wire import Json, integer, obj, objects, string
+from guard.formats.base import Format, Reader, model_of, tokens
+from guard.formats.chat import demanded_format
+from guard.formats.choices import ChoicesReader
+from guard.formats.transcript import Choice, Fragment
+from guard.formats.wire import Json, integer, obj, objects, string
 from guard.text.content import well_formed
 
 
 class CompletionsReader(ChoicesReader):
     body_object = chunk_object = "text_completion"
 
-    def read_choice(self, choice: Choice, entry: Json) -> list[Piece]:
+    def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]:
         logprobs = obj(entry.get("logprobs"))
         choice.logprobs += tokens(logprobs.get("content"))
         if isinstance(chosen := logprobs.get("tokens"), list):

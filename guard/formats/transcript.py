@@ -1,4 +1,4 @@
-"""What a reply says, gathered from a body or from a stream's events, with a way back to where each piece stood."""
+"""What a reply says, gathered from a body or from a stream's events, with a way back to where each fragment stood."""
 
 import io
 import json
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from guard.core.case import Case, Reply, Token, ToolCall
 from guard.core.finding import Finding
-from guard.llm.wire import Json, integer, obj
+from guard.formats.wire import Json, integer, obj
 from guard.text.content import answer_start, well_formed
 
 TOOL = "tool_calls."
@@ -16,7 +16,7 @@ TOOL = "tool_calls."
 
 
 @dataclass(slots=True)
-class Piece:
+class Fragment:
     """`holder[key]`, in a parsed payload, is characters `start` to `end` of a choice's field."""
 
     choice: int
@@ -46,7 +46,7 @@ class Encoded(Json):
 class Step:
     """What one event added."""
 
-    pieces: list[Piece] = field(default_factory=list)
+    fragments: list[Fragment] = field(default_factory=list)
     finishing: bool = False
     """It gives a finish reason, so it may be the event that carries the verdict."""
     last: bool = False
@@ -66,11 +66,11 @@ class Choice:
         self._texts: dict[str, io.StringIO] = defaultdict(lambda: io.StringIO(newline=""))
         self._tool_fields: dict[Hashable, str] = {}
 
-    def append(self, name: str, holder: Json, key: str) -> Piece:
+    def append(self, name: str, holder: Json, key: str) -> Fragment:
         start, text = self.lengths[name], self._texts[name]
         text.seek(start)
         end = self.lengths[name] = start + text.write(holder[key])
-        return Piece(self.index, name, start, end, holder, key)
+        return Fragment(self.index, name, start, end, holder, key)
 
     def text(self, name: str, start: int = 0, end: int | None = None) -> str:
         text = self._texts[name]
