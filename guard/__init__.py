@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from guard.core.finding import Finding, Span
     from guard.core.protocols import Context
     from guard.core.verdict import Verdict
+    from guard.proxy.middleware import GuardMiddleware
     from guard.runtime import Guard
 
-__all__ = ["Case", "Context", "Finding", "Guard", "GuardError", "Span", "ToolCall", "Verdict"]
+__all__ = ["Case", "Context", "Finding", "Guard", "GuardError", "GuardMiddleware", "Span", "ToolCall", "Verdict"]
 
 _HOMES = {
     "Case": "core.case",
@@ -22,6 +23,7 @@ _HOMES = {
     "Finding": "core.finding",
     "Guard": "runtime",
     "GuardError": "core.errors",
+    "GuardMiddleware": "proxy.middleware",
     "Span": "core.finding",
     "ToolCall": "core.case",
     "Verdict": "core.verdict",

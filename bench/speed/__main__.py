@@ -15,7 +15,7 @@ from bench.speed import accuracy, capacity, growth, relay, scoring, waiting
 from bench.speed.common import Run, table
 from guard.inference import InferenceSettings, download
 
-COMPARISON = ("Measure", "guard", "Peer", "Ratio", "Target")
+COMPARISON = ("Measure", "guard", "Peer", "Ratio")
 USUAL = {
     "relay": (COMPARISON, relay.measure),
     "waiting": (COMPARISON, waiting.measure),
@@ -38,11 +38,12 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder with consistency/, grounding/ and chat/")
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=USUAL, help="by default, all but int8-*")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of answers and requests")
+    parser.add_argument("--beside", type=Path, help="a checkout of another version, for the capacity table")
     options = parser.parse_args()
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
     download(InferenceSettings(), ["nli", "embed", "classify"])
-    run = Run(options.data, options.scale)
+    run = Run(options.data, options.scale, options.beside)
     for header, names in groupby(options.only, lambda name: MEASURES[name][0]):
         table(header, (row for name in names for row in rows(name, run)))
 

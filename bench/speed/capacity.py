@@ -1,105 +1,92 @@
 """What the default policy and store cost in a real server with one inference thread, one request at a time."""
 
+import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 import numpy as np
 import psutil
 
 from bench.speed import servers
-from bench.speed.common import Row, Run, duration, first_words
-from tests.support.servers import ProcessServer, request
-from tests.support.upstream import Call, Raw, Upstream
+from bench.speed.common import Run, duration
+from bench.speed.turns import Turn, rag_turns, short_turns
+from tests.support.servers import ProcessServer
+from tests.support.upstream import Call, Raw, Upstream, render
 from tests.support.wire import payloads
 
-HEADER = ("Measure", "Result")
-_WORD_S = 0.01
-_CONTEXT_WORDS = 2250  # about 3,000 tokens
+HEADER = ("Measure", "This version", "The other")
+_WORD_S = 1 / 50 / 0.75
+"""Fifty tokens a second, at three words to four tokens."""
 
 
-class Turn(NamedTuple):
-    body: Row
-    answer: str
-    samples: list[str]
+class _Mark(threading.Event):
+    """Among a reply's chunks, it notes when the upstream got there."""
+
+    reached = 0.0
+
+    def is_set(self) -> bool:
+        self.reached = time.perf_counter()
+        return True
+
+
+class _Cost(NamedTuple):
+    cpu: float
+    first: float
+    """From the upstream's first word to the client's."""
+    last: float
+    """From the upstream's last word to the verdict."""
+    full: bool
 
 
 def measure(run: Run) -> Iterator[list[str]]:
-    short = [
-        Turn(request(row["question"]), row["answer"], row["samples"][:5]) for row in run.draw(50, "consistency/short_*")
-    ]
-    rag = _rag_turns(run)
-    with closing(Upstream()) as upstream:
-        started = time.perf_counter()
-        with servers.guard(upstream, {"inference": {"threads": 1}}) as server:
-            yield ["Start-up to ready, models on disk", duration(time.perf_counter() - started)]
-            yield ["Resident memory when ready", _resident(server)]
-            yield from _rows("Short question", short, upstream, server)
-            yield from _rows("RAG turn", rag, upstream, server)
-            yield ["Resident memory after both", _resident(server)]
+    """The versions take turns, so that a drift in the machine's speed falls on both."""
+    checkouts: list[Path | None] = [None, run.beside] if run.beside else [None]
+    with closing(Upstream()) as upstream, ExitStack() as stack:
+        versions, start_ups = [], []
+        for checkout in checkouts:
+            started = time.perf_counter()
+            versions.append(stack.enter_context(servers.guard(upstream, {"inference": {"threads": 1}}, checkout)))
+            start_ups.append(duration(time.perf_counter() - started))
+        yield ["Start-up to ready, models on disk", *start_ups]
+        yield ["Resident memory when ready", *map(_resident, versions)]
+        for name, turns in (("Short question", short_turns(run)), ("RAG turn", rag_turns(run)[: run.count(25)])):
+            costs = np.array([[_ask(turn, upstream, server) for server in versions] for turn in turns])
+            cpu, first, last, full = costs.transpose(2, 1, 0)
+            yield [f"{name}: answers with full coverage", *(f"{one.sum():.0f} of {len(one)}" for one in full)]
+            yield [f"{name}: CPU, mean", *map(duration, cpu.mean(axis=1))]
+            yield [f"{name}: wait after the last token, median and worst", *map(_spread, last)]
+            if turns[0].body.get("stream"):
+                yield [f"{name}: delay to the first token, gated, median and worst", *map(_spread, first)]
+        yield ["Resident memory after both", *map(_resident, versions)]
 
 
-def _rag_turns(run: Run) -> list[Turn]:
-    """Recorded answers of about 150 words. Other models' answers are the samples; other passages pad the context."""
-    (rows,) = run.sets("grounding/ragtruth_qa").values()
-    by_question = defaultdict(list)
-    for row in rows:
-        by_question[row["question"]].append(row)
-    groups, turns = [group for group in by_question.values() if len(group) == 6], []
-    for at, group in enumerate(groups):
-        row, *others = sorted(group, key=lambda row: abs(len(row["answer"].split()) - 150))
-        if abs(len(row["answer"].split()) - 150) <= 20:
-            documents, room = [], _CONTEXT_WORDS
-            for passage in (passage for other, *_ in groups[at:] + groups[:at] for passage in other["context"]):
-                if room > 0:
-                    documents.append(first_words([passage], room))
-                    room -= len(passage.split())
-            system = "Answer from these documents.\n" + "\n".join(f"<document>{it}</document>" for it in documents)
-            messages = [{"role": "system", "content": system}, {"role": "user", "content": row["question"]}]
-            turns.append(Turn(request(messages, stream=True), row["answer"], [other["answer"] for other in others]))
-    return turns[: run.count(25)]
+def _ask(turn: Turn, upstream: Upstream, server: ProcessServer) -> _Cost:
+    begun, ended, streamed = _Mark(), _Mark(), turn.body.get("stream")
 
-
-def _rows(name: str, turns: list[Turn], upstream: Upstream, server: ProcessServer) -> Iterator[list[str]]:
-    before = servers.cpu_seconds(server.process.pid)
-    first, added, full = zip(*(_ask(turn, upstream, server.http) for turn in turns), strict=True)
-    cpu = (servers.cpu_seconds(server.process.pid) - before) / len(turns)
-    count = f"{len(turns)} answers, {sum(full)} with full coverage"
-    yield [f"{name} ({count}): answers a second a core", f"{1 / cpu:.3g} ({duration(cpu)} of CPU each)"]
-    yield [f"{name}: added latency, p50 and p99", _quantiles(added)]
-    if turns[0].body.get("stream"):
-        yield [f"{name}: delay to the first token, gated, p50 and p99", _quantiles(first)]
-
-
-def _ask(turn: Turn, upstream: Upstream, client: httpx.Client) -> tuple[float, float, bool]:
-    """How much later the first text and the end come than they do straight from the upstream, and if all was scored."""
-
-    def answer(call: Call) -> str | Raw:
-        return servers.paced(call, turn.answer, _WORD_S) if turn.body.get("stream") else turn.answer
-
-    def timed(url: str) -> tuple[float, float, httpx.Response, bytes]:
-        started, first, body = time.perf_counter(), 0.0, b""
-        with client.stream("POST", url, json=turn.body) as reply:
-            for chunk in reply.raise_for_status().iter_bytes():
-                body += chunk
-                if not first and turn.body.get("stream") and _has_text(body):
-                    first = time.perf_counter() - started
-        return first, time.perf_counter() - started, reply, body
+    def answer(call: Call) -> Raw:
+        reply = servers.paced(call, turn.answer, _WORD_S) if streamed else render(call, turn.answer)
+        reply.chunks = [begun, *reply.chunks[:-1], ended, reply.chunks[-1]]
+        return reply
 
     upstream.script(answer, samples=turn.samples)
-    direct = timed(f"{upstream.url}/chat/completions")
-    first, end, reply, body = timed("/v1/chat/completions")
-    if turn.body.get("stream"):
+    before, first, body = servers.cpu_seconds(server.process.pid), 0.0, b""
+    with server.http.stream("POST", "/v1/chat/completions", json=turn.body) as reply:
+        for chunk in reply.raise_for_status().iter_bytes():
+            body += chunk
+            if not first and streamed and _has_text(body):
+                first = time.perf_counter() - begun.reached
+    last = time.perf_counter() - ended.reached
+    if streamed:
         verdict = next(event["guard"] for event in payloads(body) if "guard" in event)
         coverage, reasons = verdict["coverage"], " ".join(verdict["reasons"])
     else:
         coverage, reasons = reply.headers["x-guard-coverage"], reply.headers.get("x-guard-reasons", "")
-    if ":failed" in reasons:
+    if "confidence:failed" in reasons or "hallucination:failed" in reasons:
         raise SystemExit(f"A check failed ({reasons}) on: {turn.answer[:200]}")
-    return first - direct[0], end - direct[1], coverage == "full"
+    return _Cost(servers.cpu_seconds(server.process.pid) - before, first, last, coverage == "full")
 
 
 def _has_text(stream: bytes) -> bool:
@@ -107,8 +94,8 @@ def _has_text(stream: bytes) -> bool:
     return any(choice["delta"].get("content") for event in events for choice in event.get("choices", ()))
 
 
-def _quantiles(seconds: tuple[float, ...]) -> str:
-    return " and ".join(map(duration, np.quantile(seconds, [0.5, 0.99])))
+def _spread(seconds: np.ndarray) -> str:
+    return f"{duration(np.median(seconds))} and {duration(seconds.max())}"
 
 
 def _resident(server: ProcessServer) -> str:

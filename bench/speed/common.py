@@ -21,6 +21,7 @@ Row = dict[str, Any]
 class Run:
     data: Path
     scale: float
+    beside: Path | None = None
 
     def count(self, usual: int) -> int:
         return max(1, round(usual * self.scale))
@@ -111,10 +112,8 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
-def comparison(measure: str, ours: float, peer: str, theirs: float, target: float) -> list[str]:
-    ratio = theirs / ours
-    met = "met" if ratio >= target else "**missed**"
-    return [measure, duration(ours), f"{peer}, {duration(theirs)}", f"{ratio:.2f}×", f"{target:g}×, {met}"]
+def comparison(measure: str, ours: float, peer: str, theirs: float) -> list[str]:
+    return [measure, duration(ours), f"{peer}, {duration(theirs)}", f"{theirs / ours:.1f}×"]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

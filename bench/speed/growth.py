@@ -6,8 +6,7 @@ from statistics import fmean
 
 from bench.speed.common import Row, Run, Scorer, biography, duration, first_words, sampled_case, text_case
 
-HEADER = ("Check", "Ten times the", "CPU", "Growth", "Peak memory", "Growth", "Target")
-_MOST = 12
+HEADER = ("Check", "Ten times the", "CPU", "Growth", "Peak memory", "Growth")
 
 
 def measure(run: Run) -> Iterator[list[str]]:
@@ -40,9 +39,8 @@ def _row(scorer: Scorer, check: str, what: str, small: list[Row], large: list[Ro
     cpu = scorer.cpu(small), scorer.cpu(large, warm=False)
     memory = [fmean(_peak(scorer, case) for case in cases[:3]) for cases in (small, large)]
     slower, larger = cpu[1] / cpu[0], memory[1] / memory[0]
-    target = f"{_MOST}×, {'met' if max(slower, larger) <= _MOST else '**missed**'}"
     sizes = " to ".join(f"{size / 2**20:.1f}" for size in memory)
-    return [check, what, " to ".join(map(duration, cpu)), f"{slower:.1f}×", f"{sizes} MiB", f"{larger:.1f}×", target]
+    return [check, what, " to ".join(map(duration, cpu)), f"{slower:.1f}×", f"{sizes} MiB", f"{larger:.1f}×"]
 
 
 def _peak(scorer: Scorer, case: Row) -> int:

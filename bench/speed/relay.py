@@ -26,8 +26,8 @@ def measure(run: Run) -> Iterator[list[str]]:
     ):
         proxies = (server.url, server.process.pid), peer
         ours, theirs = np.mean([[_costs(upstream, *proxy, run) for proxy in proxies] for _ in range(_ROUNDS)], axis=0)
-    yield comparison("CPU for a relayed request, checks off", ours[0], "LiteLLM", theirs[0], 10)
-    yield comparison("CPU for a stream chunk, checks off", ours[1], "LiteLLM", theirs[1], 10)
+    yield comparison("CPU for a relayed request, checks off", ours[0], "LiteLLM", theirs[0])
+    yield comparison("CPU for a stream chunk, checks off", ours[1], "LiteLLM", theirs[1])
 
 
 def _costs(upstream: Upstream, url: str, pid: int, run: Run) -> tuple[float, float]:

@@ -12,16 +12,16 @@ def confidence(run: Run) -> Iterator[list[str]]:
     (lives,) = run.sets("consistency/long_wikibio_gpt3").values()
     long = [biography(lives[8 * at :], 600) for at in range(min(9, run.count(3)))]
     groups = [
-        ("`short_*`", run.draw(15, "consistency/short_*"), False, 10),
-        ("`math_*` and `choice_*`", run.draw(5, "consistency/math_*", "consistency/choice_*"), True, 30),
-        ("600 words", long, False, 4),
+        ("`short_*`", run.draw(15, "consistency/short_*"), False),
+        ("`math_*` and `choice_*`", run.draw(5, "consistency/math_*", "consistency/choice_*"), True),
+        ("600 words", long, False),
     ]
-    jobs = [{"cases": [sampled_case(row) for row in rows], "half": half} for _, rows, half, _ in groups]
+    jobs = [{"cases": [sampled_case(row) for row in rows], "half": half} for _, rows, half in groups]
     with Scorer("confidence") as scorer:
         ours = [scorer.cpu(job["cases"]) for job in jobs]
-    for (name, rows, _, target), mine, peer in zip(groups, ours, peers.uqlm("scoring", groups=jobs), strict=True):
+    for (name, rows, _), mine, peer in zip(groups, ours, peers.uqlm("scoring", groups=jobs), strict=True):
         measure = f"Confidence CPU, {name} ({len(rows)} answers)"
-        yield comparison(measure, mine, f"UQLM in {peer['precision']}", peer["seconds"], target)
+        yield comparison(measure, mine, f"UQLM in {peer['precision']}", peer["seconds"])
 
 
 def local(run: Run) -> Iterator[list[str]]:
@@ -40,7 +40,7 @@ def local(run: Run) -> Iterator[list[str]]:
             with (
                 patch("guard.inference.torch_network.best_dtype", lambda _: torch.float32),
                 patch("guard.inference.backend.Backend.batch_tokens", 1),
-                patch("guard.inference.safety.load", lambda backend: SafetyModel(backend, spare=False)),
+                patch("guard.inference.local.SafetyModel", lambda backend: SafetyModel(backend, spare=False)),
             ):
                 plain = stack.enter_context(Scorer(check, "torch"))
                 plain.score(given[0])
@@ -48,4 +48,4 @@ def local(run: Run) -> Iterator[list[str]]:
             for case in given:  # in turns, so that a drift in the machine's speed falls on both
                 ours += fast.cpu([case], warm=False) / len(given)
                 theirs += plain.cpu([case], warm=False) / len(given)
-        yield comparison(f"{check.capitalize()} CPU ({len(given)} answers)", ours, "plain transformers", theirs, 5)
+        yield comparison(f"{check.capitalize()} CPU ({len(given)} answers)", ours, "plain transformers", theirs)

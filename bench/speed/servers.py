@@ -13,10 +13,12 @@ from tests.support.upstream import Call, Raw, Upstream, render
 
 
 @contextmanager
-def guard(upstream: Upstream, config: dict[str, Any]) -> Iterator[ProcessServer]:
+def guard(upstream: Upstream, config: dict[str, Any], checkout: Path | None = None) -> Iterator[ProcessServer]:
+    """`checkout` holds the version to run, if not this one."""
+    env = {"PYTHONPATH": str((checkout or Path(__file__).parents[2]).resolve())}
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(ProcessServer(Path(folder), config, "--upstream", upstream.url)) as server,
+        closing(ProcessServer(Path(folder), config, "--upstream", upstream.url, env=env)) as server,
     ):
         yield server
 

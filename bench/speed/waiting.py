@@ -46,4 +46,4 @@ def measure(run: Run) -> Iterator[list[str]]:
                     raise SystemExit(f"An answer that its samples agree with did not pass: {headers}")
         theirs = peers.uqlm("waiting", upstream=upstream.url, questions=questions)
     name = "Time to a scored short answer, 500 ms upstream"
-    yield comparison(name, median(ours[1:]), "UQLM", median(theirs[1:]), 2.3)
+    yield comparison(name, median(ours[1:]), "UQLM", median(theirs[1:]))

@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from guard.core.errors import Failed
+from guard.core.work import CURRENT, Priority, Work
 from guard.inference.scheduler import Lane, Scheduler
 
 pytestmark = pytest.mark.anyio
@@ -151,3 +152,16 @@ async def test_every_caller_gets_its_own_results_amid_threads_crashes_and_cancel
     assert any(isinstance(result, list) and result for result in results)
     assert await (await model.submit(scheduler, *map(str, range(1000, 51_000))))  # all the room is free again
     scheduler.close()
+
+
+async def test_work_goes_by_priority_and_is_charged_for_its_time(scheduler):
+    model = Model(batch_tokens=10)
+    await model.occupy(scheduler)
+    works, calls = [Work(priority) for priority in reversed(Priority)], []
+    for work in works:
+        CURRENT.set(work)
+        calls.append(await model.submit(scheduler, work.priority.name))
+    model.release.set()
+    await asyncio.gather(*calls)
+    assert model.batches == [["BLOCKING"], ["FLAGGING"], ["AHEAD"]]
+    assert all(work.meter.in_models > 0 for work in works)

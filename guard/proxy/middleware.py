@@ -1,0 +1,121 @@
+"""The guard around an ASGI app that serves a model's routes itself."""
+
+import os
+from urllib.parse import quote
+
+from starlette.routing import Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from guard.config import Source, load_config
+from guard.core.errors import GuardError
+from guard.formats import CHAT, FORMATS
+from guard.llm.endpoint import client_for
+from guard.proxy.app import app_for
+from guard.proxy.in_process import BASE_URL, VISIT, InProcess, Visit
+from guard.proxy.service import Service
+from guard.runtime import Guard
+
+
+class GuardMiddleware:
+    """Guards the app's routes that generate text, and leaves all others alone.
+
+    `config` is a YAML file or a dict; by default, the file that `GUARD_CONFIG` names. The app is the upstream.
+    """
+
+    def __init__(self, app: ASGIApp, config: Source = None) -> None:
+        source = (os.environ.get("GUARD_CONFIG") or None) if config is None else config
+        self.app = app
+        self._service = Service(Guard(load_config(source, upstream=BASE_URL), client=client_for(InProcess(app))))
+        self._proxy = app_for(self._service)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._lifespan(scope, receive, send)
+        elif scope["type"] != "http":
+            await self.app(scope, receive, send)
+        elif guarded := self._guarded(scope):
+            await self._visit(*guarded, receive, send)
+        elif any(route.matches(scope)[0] == Match.FULL for route in self._proxy.routes):
+            await self._unless_the_app_has_it(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+    def _guarded(self, scope: Scope) -> tuple[Visit, Scope] | None:
+        """Where the app serves the route, and the request as the proxy would get it.
+
+        An app may have `/responses` or `/messages` of its own, so only chat completions are known without `/v1`.
+        """
+        if scope["method"] != "POST":
+            return None
+        root = scope.get("root_path", "")
+        segments = [segment for segment in scope["path"].removeprefix(root).split("/") if segment]
+        policy = segments[:2] if segments[:1] == ["p"] and segments[2:3] == ["v1"] else []
+        own = "".join(f"/{segment}" for segment in segments[len(policy) :])
+        for form in FORMATS:
+            if own.lower().endswith(f"/{form.route}" if form is CHAT else f"/v1/{form.route}"):
+                path = "/".join(("", *policy, "v1", form.route))
+                visit = Visit(scope, root * scope["path"].startswith(root) + own[: -1 - len(form.route)])
+                return visit, {**scope, "root_path": "", "path": path, "raw_path": quote(path).encode()}
+        return None
+
+    async def _visit(self, visit: Visit, scope: Scope, receive: Receive, send: Send) -> None:
+        """What the app raises reaches its own error handlers, as it would without the guard."""
+
+        async def unless_it_raised(message: Message) -> None:
+            nonlocal started
+            if started or not visit.error:
+                started = True
+                await send(message)
+
+        started, token = False, VISIT.set(visit)
+        try:
+            await self._proxy(scope, receive, unless_it_raised)
+        finally:
+            VISIT.reset(token)
+        if visit.error:
+            raise visit.error
+
+    async def _unless_the_app_has_it(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """One of the guard's own routes answers only where the app says 404."""
+        unchanged, read, status = dict(scope), list[Message](), 0
+        room = self._service.config.limits.request_bytes
+
+        async def noting() -> Message:
+            nonlocal room
+            message = await receive()
+            if room >= 0 and message["type"] == "http.request":
+                read.append(message)
+                room -= len(message.get("body", b""))
+            return message
+
+        async def unless_not_found(message: Message) -> None:
+            nonlocal status
+            status = status or message["status"]
+            if status != 404:
+                await send(message)
+
+        async def again() -> Message:
+            return read.pop(0) if read else await receive()
+
+        await self.app(scope, noting, unless_not_found)
+        if status == 404:
+            await self._visit(Visit(unchanged, f"{unchanged.get('root_path', '')}/v1"), dict(unchanged), again, send)
+
+    async def _lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Start-up ends once the models are warm. Scoring that is under way ends before the app shuts down."""
+
+        async def closing_first() -> Message:
+            message = await receive()
+            if message["type"] == "lifespan.shutdown":
+                await self._service.aclose()
+            return message
+
+        async def once_warm(message: Message) -> None:
+            if message["type"] == "lifespan.startup.complete":
+                try:
+                    await self._service.start()
+                except GuardError as error:
+                    message = {"type": "lifespan.startup.failed", "message": f"guard: {error}"}
+            await send(message)
+
+        await self.app(scope, closing_first, once_warm)
