@@ -3,11 +3,11 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from guard.core.case import Case, Message
+from guard.core.case import Case, Message, message_text
 from guard.core.finding import Span
 from guard.core.verdict import Verdict
 
@@ -25,24 +25,45 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def without_attachments(case: Case) -> Case:
-    """Images, audio and files become a note of their kind. An image given by its web address stays."""
+def turn_of(field: str) -> int | None:
+    """The index of the message that the span of an input check points into."""
+    kind, _, index = field.partition(".")
+    return int(index) if kind == "input" and index.isdecimal() else None
+
+
+def input_spans(verdicts: Iterable[Verdict]) -> list[Span]:
+    findings = (finding for verdict in verdicts for finding in verdict.findings.values())
+    return [span for finding in findings for span in finding.spans if turn_of(span.field) is not None]
+
+
+def without_attachments(case: Case, marked: Collection[int | None] = ()) -> Case:
+    """Images, audio and files become a note of their kind. An image given by its web address stays.
+
+    In the `marked` turns the notes go after the text, so that spans still point at the same words.
+    """
     if isinstance(case.input, str):
         return case
-    return case.model_copy(update={"input": [_light_message(message) for message in case.input]})
+    messages = [_light_message(message, index in marked) for index, message in enumerate(case.input)]
+    return case.model_copy(update={"input": messages})
 
 
-def _light_message(message: Message) -> Message:
+def _light_message(message: Message, text_first: bool) -> Message:
     light = {key: value for key, value in message.items() if key != "audio"}
-    if isinstance(light.get("content"), list):
-        light["content"] = [_light_part(part) for part in light["content"]]
+    if isinstance(parts := light.get("content"), list):
+        if text_first:
+            parts = sorted(parts, key=lambda part: not _is_text(part))
+        light["content"] = [_light_part(part) for part in parts]
     return light
 
 
+def _is_text(part: Any) -> bool:
+    return isinstance(part.get("text", part.get("refusal")) if isinstance(part, dict) else part, str)
+
+
 def _light_part(part: Any) -> Any:
+    if _is_text(part):
+        return part
     match part:
-        case str() | {"text": str()} | {"refusal": str()}:
-            return part
         case {"image_url": {"url": str(url)}} if url.startswith("http"):
             return part
         case {"type": str(kind)}:
@@ -87,12 +108,13 @@ class Cleaner:
     """Turns one verdict and its cases into storable JSON, masking what `find` finds in any text of them.
 
     A check may know more than `find`, such as another country's phone numbers, so its spans with one of the `labels`
-    are masked too.
+    are masked too. `inputs` are the spans of input checks, which hold for every case of the request.
     """
 
-    def __init__(self, find: Find = lambda _: (), labels: Collection[str] = ()) -> None:
+    def __init__(self, find: Find = lambda _: (), labels: Collection[str] = (), inputs: Sequence[Span] = ()) -> None:
         self._find = cache(find)
         self._labels = labels
+        self._inputs = inputs
 
     def text(self, text: str) -> str:
         return self._mask(text).text
@@ -109,6 +131,7 @@ class Cleaner:
             if text := texts.get(field := f"tool_calls.{index}"):
                 masked[field] = _Masked(storable(call.arguments), [*self._find(storable(text)), *known[field]])
                 stored["tools_called"][index]["input_parameters"] = masked[field].text
+        masked |= self._marked_turns(case, stored)
         view = verdict.model_dump(exclude_none=True, exclude={"choices", "output"})
         for finding in view["findings"].values():
             for span in finding["spans"]:
@@ -116,6 +139,23 @@ class Cleaner:
                     span["start"], span["end"] = masked[span["field"]].moved(span["start"], span["end"])
             finding.update(self._value({key: finding[key] for key in ("reason", "parts", "spans", "evidence")}))
         return view, stored
+
+    def _marked_turns(self, case: Case, stored: Json) -> dict[str, _Masked]:
+        """Mask each turn that spans point into as one text, and put that text in the `stored` case."""
+        masked = {}
+        for index, message in enumerate(case.messages):
+            if not (spans := [span for span in self._inputs if turn_of(span.field) == index]):
+                continue
+            known = [span for span in spans if span.label in self._labels]
+            turn = masked[spans[0].field] = self._mask(message_text(message), known)
+            if isinstance(case.input, str):
+                stored["input"] = turn.text
+            elif isinstance(parts := stored["input"][index].get("content"), list):
+                images = (part for part in parts if not _is_text(part))
+                stored["input"][index]["content"] = [{"type": "text", "text": turn.text}, *images]
+            else:
+                stored["input"][index]["content"] = turn.text
+        return masked
 
     def _mask(self, text: str, known: Sequence[Span] = ()) -> _Masked:
         text = storable(text)

@@ -58,6 +58,12 @@ class Database:
             cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
             raise Unavailable(f"the store is unavailable: {cause}") from None
 
+    def checkpoint(self) -> None:
+        """Until a checkpoint, deleted text lives on in SQLite's write-ahead log."""
+        if self.file:
+            with self.begin() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -9,21 +9,31 @@ from typing import get_args
 
 from guard.checks import pii
 from guard.checks.pii.hit import Entity
+from guard.core.attribution import Attribution
 from guard.core.case import Case
+from guard.core.engine import Outcome
+from guard.core.finding import Span
 from guard.core.verdict import Verdict
-from guard.review.content import Cleaner, Json, without_attachments, without_text
+from guard.review import identity
+from guard.review.content import Cleaner, Json, input_spans, turn_of, without_attachments, without_text
+from guard.review.search import searchable
 from guard.review.settings import Content, StoreSettings
 
 log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 1_000_000
+NOBODY = Attribution()
 _PREVIEW = 240
+_NO_TEXT = Case(input="")
 
 
 @dataclass(frozen=True)
 class Kept:
     verdict: Verdict
     cases: Sequence[Case]
+    """Empty if no text is to be stored."""
+    original: Outcome | None
+    attribution: Attribution
     model: str | None
     probability: float
     draw: float
@@ -39,29 +49,44 @@ class Entry:
     created_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @classmethod
-    def of(cls, verdict: Verdict, cases: Sequence[Case], settings: StoreSettings) -> "Entry":
+    def of(
+        cls,
+        verdict: Verdict,
+        cases: Sequence[Case],
+        settings: StoreSettings,
+        attribution: Attribution = NOBODY,
+        original: Outcome | None = None,
+    ) -> "Entry":
         """Decides whether the answer is kept. One of over `MOST_CHARACTERS` is kept without its text."""
-        probability, draw = settings.keep_passed if verdict.action == "pass" else 1.0, random.random()
+        probability = settings.keep_passed if verdict.action == "pass" and original is None else 1.0
+        draw = random.random()
         if not settings.enabled or draw >= probability:
             return cls(verdict.id, verdict.scores())
-        light = [] if settings.content == "none" else [without_attachments(case) for case in cases]
-        characters = _characters([vars(case) for case in light])
+        model = original.judged.model if original else cases[0].model if cases else None
+        marked = {turn_of(span.field) for span in _input_spans(verdict, original)}
+        light = [] if settings.content == "none" else [without_attachments(case, marked) for case in cases]
+        if original:
+            original = Outcome(original.verdict, without_attachments(original.judged, marked) if light else _NO_TEXT)
+        characters = _characters([vars(case) for case in light] + [original.judged.texts() if original else ""])
         if characters > MOST_CHARACTERS:
-            light, characters = [], 0
-        kept = Kept(verdict, light, cases[0].model if cases else None, probability, draw)
+            light, characters, original = [], 0, original and Outcome(original.verdict, _NO_TEXT)
+        kept = Kept(verdict, light, original, attribution, model, probability, draw)
         return cls(verdict.id, verdict.scores(), kept, characters)
 
     def row(self, content: Content) -> Json:
-        """The row of `guard_verdicts` for a kept answer. Masking makes this the slow step."""
+        """All that the tables hold of a kept answer. Masking makes this the slow step."""
         assert self.kept
-        verdict = self.kept.verdict
-        cleaner = Cleaner() if content == "full" else Cleaner(pii.find, get_args(Entity))
+        verdict, original = self.kept.verdict, self.kept.original and self.kept.original.verdict
+        inputs = _input_spans(verdict, self.kept.original)
+        cleaner = Cleaner() if content == "full" else Cleaner(pii.find, get_args(Entity), inputs)
         try:
-            texts = _texts(verdict, self.kept.cases, cleaner)
+            texts = _texts(self.kept, cleaner) if self.kept.cases else _scores_only(self.kept)
         except Exception as error:
             log.warning("verdict %s is stored without its text: %s", self.id, type(error).__name__)
-            texts = _texts(verdict, (), cleaner)
-        return texts | {
+            texts = _scores_only(self.kept)
+        return {
+            **texts,
+            **identity.columns(self.kept.attribution, content, cleaner.text),
             "id": self.id,
             "created_at": self.created_at,
             "action": verdict.action,
@@ -71,6 +96,11 @@ class Entry:
             "model": self.kept.model and cleaner.text(self.kept.model[:200]),
             "reasons": ", ".join(verdict.reasons),
             "confidence": verdict.confidence,
+            "modified": verdict.modified,
+            "original_action": original and original.action,
+            "original_reasons": original and ", ".join(original.reasons),
+            "answered": not input_was_blocked(verdict),
+            "findings": without_text(original or verdict)["findings"],
             "keep_probability": self.kept.probability,
             "draw": self.kept.draw,
             "from_queue": False,
@@ -83,21 +113,49 @@ def worst_choice(verdict: Verdict) -> int:
     return min(range(len(choices)), key=lambda index: choices[index].rank())
 
 
-def _texts(verdict: Verdict, cases: Sequence[Case], cleaner: Cleaner) -> Json:
-    if not cases:
-        return {"verdict": without_text(verdict), "cases": [], "question": None, "answer": None}
-    answers = [cleaner.answer(*pair) for pair in zip(verdict.choices or [verdict], cases, strict=True)]
+def input_was_blocked(verdict: Verdict) -> bool:
+    """Then the model was never asked. A shadow policy only reports the block."""
+    blocking = (name for name, finding in verdict.findings.items() if finding.action == "block")
+    return verdict.mode == "enforce" and any(name.startswith("input:") for name in blocking)
+
+
+def _input_spans(verdict: Verdict, original: Outcome | None) -> list[Span]:
+    return input_spans([verdict, original.verdict] if original else [verdict])
+
+
+def _scores_only(kept: Kept) -> Json:
+    return {
+        "verdict": without_text(kept.verdict),
+        "cases": [],
+        "original": kept.original and {"verdict": without_text(kept.original.verdict)},
+        "question": None,
+        "answer": None,
+        "text": "",
+    }
+
+
+def _texts(kept: Kept, cleaner: Cleaner) -> Json:
+    verdict = kept.verdict
+    answers = [cleaner.answer(*pair) for pair in zip(verdict.choices or [verdict], kept.cases, strict=True)]
     view, worst = answers[worst_choice(verdict)]
     if verdict.choices:
-        top = verdict.model_dump(exclude_none=True, exclude={"findings", "choices", "output"})
-        view = top | {"findings": view["findings"], "choices": [choice for choice, _ in answers]}
+        # The top level may have findings that no choice has, such as those of input checks.
+        top, _ = cleaner.answer(verdict, kept.cases[worst_choice(verdict)])
+        view = top | {"choices": [choice for choice, _ in answers]}
+    cases, original = [case for _, case in answers], None
+    if kept.original:
+        original = dict(
+            zip(("verdict", "case"), cleaner.answer(kept.original.verdict, kept.original.judged), strict=True)
+        )
     shown = Case.model_validate(worst)
     calls = ", ".join(f"{call.name}(…)" for call in shown.tools_called or ())
     return {
         "verdict": view,
-        "cases": [case for _, case in answers],
+        "cases": cases,
+        "original": original,
         "question": shown.question[:_PREVIEW],
         "answer": (shown.answer.strip() or shown.refusal or calls)[:_PREVIEW],
+        "text": searchable([*cases, original["case"]] if original else cases),
     }
 
 

@@ -11,11 +11,13 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from guard import telemetry
+from guard.core.attribution import Attribution
 from guard.core.case import Case
+from guard.core.engine import Outcome
 from guard.core.verdict import Verdict
 from guard.review.archive import Archive
 from guard.review.database import Database, Unavailable
-from guard.review.entry import Entry
+from guard.review.entry import NOBODY, Entry
 from guard.review.settings import StoreSettings
 from guard.review.writer import Writer
 
@@ -58,10 +60,19 @@ class Store:
         """Say that a verdict with this id is coming, so that a look-up on any worker waits for it."""
         self._put(Entry(id))
 
-    def submit(self, verdict: Verdict, cases: Sequence[Case]) -> None:
-        """Queue a verdict with one case a choice. The caller must not change them afterwards."""
+    def submit(
+        self,
+        verdict: Verdict,
+        cases: Sequence[Case],
+        attribution: Attribution = NOBODY,
+        original: Outcome | None = None,
+    ) -> None:
+        """Queue a verdict with one case a choice. The caller must not change them afterwards.
+
+        `original` is the answer that a repair or a retry replaced. Labels and calibration are about that one.
+        """
         try:
-            self._put(Entry.of(verdict, cases, self.settings))
+            self._put(Entry.of(verdict, cases, self.settings, attribution, original))
         except Exception:
             telemetry.STORE_DROPS.labels("error").inc()
             log.exception("verdict %s could not be queued", verdict.id)

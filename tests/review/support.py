@@ -55,6 +55,11 @@ def client_of(store, token=TOKEN, prefix="", headers=ADMIN) -> httpx.AsyncClient
     return httpx.AsyncClient(transport=transport, base_url="http://guard.test", headers=headers)
 
 
+async def ids(client, /, **query):
+    reply = await client.get("/guard/verdicts", params=query)
+    return [row["id"] for row in reply.raise_for_status().json()["verdicts"]]
+
+
 def drops(cause: str) -> float:
     return REGISTRY.get_sample_value("guard_store_drops_total", {"cause": cause}) or 0
 

@@ -7,12 +7,13 @@ import pytest
 
 from guard.core.case import Case
 from guard.evaluate.cases import read_cases
-from tests.review.support import CASE, TOKEN, client_of, opened, verdict
+from tests.review.support import CASE, TOKEN, client_of, ids, opened, verdict
 
 pytestmark = pytest.mark.anyio
 
 ADMIN_ROUTES = [
     ("GET", "/guard/verdicts"),
+    ("DELETE", "/guard/verdicts?user=ann"),
     ("GET", "/guard/verdicts/export"),
     ("GET", "/guard/verdicts/queue"),
     ("GET", "/guard/verdicts/ID"),
@@ -25,11 +26,6 @@ ADMIN_ROUTES = [
     ("POST", "/guard/ui/verdicts/ID/label"),
     ("POST", "/guard/ui/verdicts/ID/delete"),
 ]
-
-
-async def ids(client, **query):
-    reply = await client.get("/guard/verdicts", params=query)
-    return [row["id"] for row in reply.raise_for_status().json()["verdicts"]]
 
 
 @pytest.mark.parametrize(

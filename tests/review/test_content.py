@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guard.core.case import Case
+from guard.core.case import Case, message_text
 from guard.core.finding import Span
 from guard.core.verdict import Verdict
 from guard.review import StoreSettings
@@ -112,6 +112,20 @@ def test_inline_attachments_are_not_stored():
     row = stored(verdict(), Case(input=[{"role": "user", "content": parts}], actual_output="A cat."))
     assert row["question"] == "What is this?\n[image not stored]\n[audio not stored]\n[file not stored]"
     assert len(parts[1]["image_url"]["url"]) > len(blob)
+
+
+@pytest.mark.parametrize("content", ["masked", "full"])
+def test_the_spans_of_input_checks_cover_the_same_words_once_stored(content):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,QUJD"}}
+    parts = [image, {"type": "text", "text": f"I am {EMAIL}"}, {"type": "text", "text": "you fool, 01 42 68 53 00"}]
+    case = Case(input=[{"role": "system", "content": "Be kind."}, {"role": "user", "content": parts}])
+    text = message_text(case.messages[1])
+    spans = [span_of(text, "you fool", "input.1"), span_of(text, "01 42 68 53 00", "input.1", label="phone")]
+    row = stored(verdict("block", check="input:toxicity", spans=spans), case, content=content)
+    text = message_text(row["cases"][0]["input"][1])
+    covered = [text[span["start"] : span["end"]] for span in row["verdict"]["findings"]["input:toxicity"]["spans"]]
+    assert covered == ["you fool", "[PHONE]" if content == "masked" else "01 42 68 53 00"]
+    assert not row["answered"]
 
 
 def test_several_choices_keep_their_own_cases_and_the_worst_leads():

@@ -2,14 +2,17 @@
 
 import json
 import shutil
+from datetime import UTC
 
 import psycopg
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import MetaData, NullPool, Table, create_engine, make_url, select
 
 from guard.core.case import Case
 from guard.review import StoreSettings
+from guard.review.archive import DETAILS
 from guard.review.calibrate.answers import from_store
+from guard.review.filters import Filters
 from tests.review.support import CASE, FIXTURES, client_of, opened, verdict
 
 pytestmark = pytest.mark.anyio
@@ -47,6 +50,24 @@ async def test_it_is_read_shown_exported_and_added_to(first_store):
 
         store.submit(new := verdict(), [CASE])
         assert new.id in (await client.get("/guard/ui")).text
+
+
+async def test_every_stored_value_survives_and_can_be_searched_and_deleted(first_store):
+    engine = create_engine(first_store.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+    with engine.connect() as old:
+        before = old.execute(select(Table("guard_verdicts", MetaData(), autoload_with=old))).mappings().all()
+    async with opened(first_store, retention_days=36_500) as store, client_of(store) as client:
+        after = {row["id"]: row for row in await store.read(lambda archive: archive.page(Filters(), *DETAILS))}
+        assert len(before) == len(after) == len(KEPT)
+        for row in before:
+            time = row["created_at"]
+            expected = {**row, "created_at": time if time.tzinfo else time.replace(tzinfo=UTC)}
+            assert after[row["id"]].items() >= expected.items()
+        assert (after["passed"]["modified"], after["passed"]["source"]) == ("repaired", "proxy")
+        for words, found in [("通车", "flagged"), ("1932", "choices"), ("send", "tool-call")]:
+            listed = (await client.get("/guard/verdicts", params={"q": words})).json()["verdicts"]
+            assert [row["id"] for row in listed] == [found]
+        assert (await client.delete("/guard/verdicts?q=bridge")).json() == {"deleted": 3}
 
 
 def test_its_labels_reach_calibration(first_store):

@@ -73,7 +73,7 @@ def test_workers_and_replicas_share_scores_and_kill_9_leaves_the_store_whole(ser
     assert [client.exception() for client in clients] == [None] * 8
 
     with closing(Database(url)) as database, database.begin() as connection:
-        kept = connection.execute(select(tables.verdicts)).all()
+        kept = connection.execute(select(tables.details)).all()
         recent = {row.id: row.scores for row in connection.execute(select(tables.recent)) if row.scores}
     assert len(seen) > 90
     assert seen <= {row.id for row in kept} == {id for id, scores in recent.items() if scores["action"] == "flag"}

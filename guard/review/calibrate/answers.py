@@ -184,16 +184,16 @@ def from_store(settings: StoreSettings, check: str, policy: str | None) -> tuple
         if database.file and not database.file.exists():
             raise GuardError(f"there is no store at {database.file}: give a labelled file, or the proxy's --config")
         archive = Archive(database)
-        sizes = export.populations(archive.tally(Filters(policy=policy)))
+        sizes = export.populations(archive.tally(Filters(policy=policy, test=False)))
 
         def read(filters: Filters, most: float) -> list[Answer]:
             answers: list[Answer] = []
-            while len(answers) < most and (page := archive.page(filters, "verdict")):
-                for row in page:
+            while len(answers) < most and (page := archive.page(filters, "findings", "verdict", "original")):
+                for row in (row for row in page if row["answered"]):
                     values = export.record(row | {"cases": []}, sizes) | {"question": row["question"]}
                     answers.append(_answer(values, row["id"], check))
                 filters = following(filters, page)
             return answers
 
-        everything = Filters(policy=policy, limit=1000)
+        everything = Filters(policy=policy, test=False, limit=1000)
         return read(everything.model_copy(update={"label": "any"}), float("inf")), read(everything, _LATEST)

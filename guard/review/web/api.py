@@ -12,13 +12,14 @@ from starlette.routing import Route
 from guard.core.errors import GuardError, explain
 from guard.review.archive import Row
 from guard.review.filters import Filters, cursor_after
+from guard.review.identity import ATTRIBUTION
 from guard.review.store import Store
 from guard.review.web.access import CLOSED, Access
-from guard.review.web.common import PRIVATE, download, fault, found, small_body, verdict_id
+from guard.review.web.common import PRIVATE, delete_matching, download, fault, found, small_body, verdict_id
 
 Handler = Callable[[Request], Awaitable[Response]]
 
-_SHOWN = ("model", "keep_probability", "answer_correct", "from_queue", "question", "answer")
+_SHOWN = ("model", "keep_probability", "answer_correct", "from_queue", "question", "answer", "modified", *ATTRIBUTION)
 
 
 class Feedback(BaseModel):
@@ -37,6 +38,7 @@ class Api:
         return [
             self._route("GET", "/guard/scores/{id}", self._scores, admin=False),
             self._route("GET", "/guard/verdicts", self._list),
+            self._route("DELETE", "/guard/verdicts", self._delete_matching),
             self._route("GET", "/guard/verdicts/export", self._export),
             self._route("GET", "/guard/verdicts/queue", self._queue),
             self._route("GET", "/guard/verdicts/{id}", self._get),
@@ -92,6 +94,10 @@ class Api:
         await found(self._store, lambda archive: archive.delete(id))
         return Response(status_code=204)
 
+    async def _delete_matching(self, request: Request) -> Response:
+        filters = Filters.for_deleting(request.query_params.multi_items())
+        return _json({"deleted": await delete_matching(self._store, filters)})
+
     async def _feedback(self, request: Request) -> Response:
         id = verdict_id(request)
         try:
@@ -115,4 +121,4 @@ def _summary(row: Row) -> Row:
 
 
 def _whole(row: Row) -> Row:
-    return {**_summary(row), **row["verdict"], "cases": row["cases"]}
+    return {**_summary(row), **row["verdict"], "cases": row["cases"], "original": row["original"]}

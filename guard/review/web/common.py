@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 
 from guard.core.errors import GuardError
 from guard.review import export
-from guard.review.archive import Archive, following
+from guard.review.archive import DETAILS, Archive, following
 from guard.review.database import Unavailable
 from guard.review.filters import Filters
 from guard.review.store import IN_TRANSIT_S, Store
@@ -54,19 +54,26 @@ async def found(store: Store, query: Callable[[Archive], T | None]) -> T:
     raise HTTPException(404, "no stored answer has this id: it expired, was deleted, or passed and was not sampled")
 
 
+async def delete_matching(store: Store, filters: Filters) -> int:
+    """A batch at a time, so that writes are not held up."""
+    deleted = 0
+    while batch := await store.read(lambda archive: archive.delete_some(filters)):
+        deleted += batch
+    return deleted
+
+
 async def download(store: Store, query: dict[str, str]) -> Response:
     """Every answer that the filters match, streamed a page at a time."""
     form = query.pop("format", "jsonl")
     if form not in export.FORMATS:
         raise GuardError("format: must be jsonl or csv")
     filters = Filters.parse({**query, "limit": str(_EXPORT_PAGE)})
-    period = Filters(model=filters.model, policy=filters.policy, since=filters.since, until=filters.until)
-    populations = export.populations(await store.read(lambda archive: archive.tally(period)))
+    populations = export.populations(await store.read(lambda archive: archive.tally(filters.scope())))
     media_type, head, line = export.FORMATS[form]
 
     def chunk(archive: Archive) -> str | None:
         nonlocal filters
-        if not (page := archive.page(filters, "verdict", "cases")):
+        if not (page := archive.page(filters, *DETAILS)):
             return None
         filters = following(filters, page)
         return "".join(line(export.record(row, populations)) for row in page)

@@ -101,7 +101,7 @@ class Pages:
 
     async def _list(self, request: Request, _form: Form) -> Response:
         filters = Filters.parse(request.query_params)
-        period = Filters(model=filters.model, policy=filters.policy, since=filters.since, until=filters.until)
+        period = filters.scope()
         rows, tally, facets = await self._store.read(lambda a: (a.page(filters), a.tally(period), a.facets()))
         older = cursor_after(rows[-1]) if len(rows) == filters.limit else None
         return await self._page(request, "list", rows=rows, totals=views.totals(tally), facets=facets, older=older)
