@@ -26,6 +26,11 @@ Config = Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML conf
 Upstream = Annotated[
     str | None, typer.Option(metavar="URL", help="The app's former base URL, such as https://api.openai.com/v1.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="The column, or dotted path, that holds a field. Repeatable."),
+]
+Split = Annotated[str | None, typer.Option(metavar="TEXT", help="What divides passages in one text, such as '|'.")]
 
 
 @app.command()
@@ -44,13 +49,19 @@ def serve(
 
 @app.command("eval")
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="Cases, as JSON Lines, JSON or CSV.")],
+    file: Annotated[Path, typer.Argument(help="Cases, as JSON Lines, JSON, CSV or an Excel workbook.")],
     config: Config = None,
     upstream: Upstream = None,
     policy: Annotated[str, typer.Option(metavar="NAME", help="The policy to run.")] = "default",
     check: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run only this check. Repeatable.")] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Write verdicts, or resume.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Write JUnit XML, for CI.")] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="OLD.jsonl", help="An earlier --output. Exit 1 only if a case got worse.")
+    ] = None,
+    columns: Columns = None,
+    split: Split = None,
     concurrency: Annotated[int, typer.Option(help="Cases in flight.")] = 8,
 ) -> None:
     """Score a file of cases. Exits 0 if all pass, 1 if any is flagged or blocked, 2 on an error or a failed check."""
@@ -64,6 +75,10 @@ def evaluate(
         checks=check,
         output=output,
         report=report,
+        junit=junit,
+        baseline=baseline,
+        columns=columns or (),
+        split=split,
         concurrency=concurrency,
     )
     raise typer.Exit(code)
@@ -80,7 +95,9 @@ def calibrate(
     check: Annotated[str, typer.Option(metavar="NAME", help="The check whose score is calibrated.")] = "confidence",
     policy: Annotated[str | None, typer.Option(metavar="NAME", help="Use only this policy's answers.")] = None,
     all_labels: Annotated[bool, typer.Option("--all-labels", help="Use labels from outside the queue too.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Where the plots go.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Where the report goes.")] = None,
+    columns: Columns = None,
+    split: Split = None,
 ) -> None:
     """Fit a probability and a threshold to labelled answers. Exits 1, writing nothing, if they cannot prove the aim."""
     from guard.review.calibrate import run
@@ -105,6 +122,8 @@ def calibrate(
                 confidence=confidence,
                 all_labels=all_labels,
                 report=report,
+                columns=columns or (),
+                split=split,
                 score=score,
             )
 

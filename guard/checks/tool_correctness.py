@@ -18,6 +18,7 @@ class ToolCorrectness(Check):
     """Expected calls that were made ÷ expected calls. One call can stand for only one of them.
 
     Further calls cost nothing unless `exact`. Where none is expected, any call scores 0 and no call is `skipped`.
+    Spaces around a name, which are easily typed into a file, do not count.
     """
 
     order: bool = False
@@ -51,7 +52,7 @@ class ToolCorrectness(Check):
         if self.exact:
             score = float(score == 1 and len(called) == len(expected))
 
-        wanted, made = (Counter(call.name for call in calls) for calls in (expected, called))
+        wanted, made = (Counter(call.name.strip() for call in calls) for calls in (expected, called))
         faults = {
             f"Not called: {', '.join(wanted - made)}.": bool(wanted - made),
             f"Not expected: {', '.join(made - wanted)}.": bool(made - wanted),
@@ -62,7 +63,7 @@ class ToolCorrectness(Check):
         return Finding(score=score, reason=reason or "Every expected tool was called.")
 
     def _credit(self, wanted: ToolCall, call: ToolCall) -> float:
-        if wanted.name != call.name:
+        if wanted.name.strip() != call.name.strip():
             return 0.0
         if not self.arguments or wanted.input_parameters is None:
             return 1.0

@@ -16,11 +16,16 @@ from guard.core.case import Case
 from guard.core.check import Check
 from guard.core.errors import GuardError
 from guard.core.policy import Policy
-from guard.evaluate.cases import Entry, read_cases
+from guard.evaluate.baseline import Baseline, Comparison
+from guard.evaluate.cases import MAPPABLE, Entry, read_cases
 from guard.evaluate.journal import Journal, Result, fingerprint, writing
+from guard.evaluate.junit import render_junit
 from guard.evaluate.report import render_report
 from guard.evaluate.summary import Summary
-from guard.evaluate.terminal import print_summary
+from guard.evaluate.terminal import print_notes, print_summary
+from guard.records.fields import map_flag
+from guard.records.files import parse_map
+from guard.records.row import listed
 from guard.runtime import Guard, local_models
 
 _PACING = {"api_key_env", "extra_api_key_env", "max_extra_calls", "rate_limit_reserve", "timeout_s"}
@@ -36,31 +41,42 @@ def run(
     checks: Sequence[str] | None = None,
     output: Path | None = None,
     report: Path | None = None,
+    junit: Path | None = None,
+    baseline: Path | None = None,
+    columns: Sequence[str] = (),
+    split: str | None = None,
     concurrency: int = 8,
 ) -> int:
     """The exit code: 0 if all pass, 1 if any is flagged or blocked, 2 if a check failed.
 
+    With a `baseline`, 1 is only for a case that got worse. `columns` are the values of `--map`.
     Bad input raises `GuardError` before any model is called.
     """
     if concurrency < 1:
         raise GuardError("--concurrency must be at least 1")
-    _keep_apart({"FILE": file, "--config": config, "--output": output, "--report": report})
+    written = {"--output": output, "--report": report, "--junit": junit}
+    _keep_apart({"FILE": file, "--config": config, "--baseline": baseline, **written})
+    mapping = parse_map(columns, MAPPABLE)
     guard = Guard.from_config(config, upstream=upstream)
     chosen = guard.policy(policy, checks).unconditional()
     if not chosen.rules:
         raise GuardError(f"the policy {chosen.name} has no checks; name one with --check")
-    entries = read_cases(file, need_answers=not all(isinstance(r.check, _OF_RETRIEVAL) for r in chosen.rules.values()))
+    need_answers = not all(isinstance(rule.check, _OF_RETRIEVAL) for rule in chosen.rules.values())
+    entries = read_cases(file, need_answers=need_answers, mapping=mapping, split=split)
+    notes = list(dict.fromkeys(note for entry in entries for note in entry.notes))
+    print_notes(notes)
     _require_fields(chosen, entries, file)
-    if report:
-        with writing(report):
-            report.open("ab").close()
+    earlier = Baseline.read(baseline, entries) if baseline else None
+    for path in filter(None, (report, junit)):
+        with writing(path):
+            path.open("ab").close()
     journal = Journal(output, entries, fingerprint(chosen, _deciding(guard.config))) if output else None
     results = journal.resume() if journal else []
     done = {result.entry.number for result in results}
 
     console = Console(stderr=True)
-    columns = ("Scoring", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+    parts = ("Scoring", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("", total=len(entries), completed=len(done))
 
         def record(result: Result) -> None:
@@ -77,14 +93,22 @@ def run(
             raise
 
     results.sort(key=lambda result: result.entry.number)
-    summary = Summary(chosen, results)
+    summary = Summary(chosen, results, reused=done)
+    comparison = Comparison(summary, earlier) if earlier else None
+    print_notes(unscored := _unscored(summary))
     if journal:
         journal.complete(results)
     if report:
-        with writing(report):
-            report.write_text(render_report(summary, file.name), encoding="utf-8", errors="replace")
-    print_summary(summary, reused=len(done))
-    return summary.exit_code
+        _write(report, render_report(summary, comparison, file.name, [*notes, *unscored]))
+    if junit:
+        _write(junit, render_junit(summary, comparison, file.name))
+    print_summary(summary, comparison)
+    return (comparison or summary).exit_code
+
+
+def _write(path: Path, text: str) -> None:
+    with writing(path):
+        path.write_text(text, encoding="utf-8", errors="replace")
 
 
 async def _score(
@@ -113,9 +137,25 @@ def _require_fields(policy: Policy, entries: Sequence[Entry], file: Path) -> Non
     for name, rule in policy.rules.items():
         for field in (*rule.check.offline_fields(), "retrieval_context", "context"):
             if all(_lacks(entry.case, field, rule.check) for entry in entries):
-                others = ", ".join(entries[0].columns)
-                hint = f"; its other columns are {others}" if others else ""
-                raise GuardError(f"{name} needs {field}, which no case in {file} has{hint}")
+                raise GuardError(f"{name} needs {field}, which no case in {file} has{_where_else(entries, field)}")
+
+
+def _unscored(summary: Summary) -> list[str]:
+    """The passages of a check that skipped every case may be in a column whose name tells nothing."""
+    entries = [result.entry for result in summary.results]
+    if any(entry.case.retrieval_context is not None or entry.case.context is not None for entry in entries):
+        return []
+    return [
+        f"{check.name} scored no case, and no case has passages{_where_else(entries, 'retrieval_context')}."
+        for check in summary.checks
+        if check.rule.type == "hallucination" and not check.scores
+    ]
+
+
+def _where_else(entries: Sequence[Entry], field: str) -> str:
+    if not (others := entries[0].columns):
+        return ""
+    return f"; its other columns are {listed(others)}, and {map_flag(field, 'COLUMN')} reads one"
 
 
 def _lacks(case: Case, field: str, check: Check) -> bool:

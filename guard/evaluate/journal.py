@@ -12,6 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from guard.checks.function import FunctionCheck
 from guard.checks.judged import Dag
 from guard.core.check import Check
@@ -21,6 +23,25 @@ from guard.core.verdict import Verdict
 from guard.evaluate.cases import Entry
 
 _LINE_START = b'{"case": {"number": '
+_ANSWER = {"actual_output", "reasoning", "refusal", "tools_called", "contestants", "samples", "reflections", "model"}
+
+
+class Identity(BaseModel):
+    """What a line says of its case, by which a later run finds it again. Older files have no digests."""
+
+    question: str = ""
+    columns: dict[str, Any] = {}
+    content: str | None = None
+    """A digest of the whole case."""
+    prompt: str | None = None
+    """A digest of the case without its answer."""
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Identity":
+        content, prompt = (
+            _digest(entry.case.model_dump_json(exclude_defaults=True, exclude=left_out)) for left_out in (None, _ANSWER)
+        )
+        return cls(question=entry.case.question, columns=entry.columns, content=content, prompt=prompt)
 
 
 class Result(NamedTuple):
@@ -29,7 +50,13 @@ class Result(NamedTuple):
 
     @property
     def failed(self) -> bool:
-        return any(finding.status == "failed" for finding in self.verdict.findings.values())
+        return bool(self.failures)
+
+    @property
+    def failures(self) -> list[str]:
+        """A line for each check that could not do its work."""
+        findings = self.verdict.findings.items()
+        return [f"{name} failed: {finding.reason}" for name, finding in findings if finding.status == "failed"]
 
     @property
     def finished(self) -> bool:
@@ -66,9 +93,10 @@ class Journal:
         self._path = path
         self._entries = entries
         self._keys: dict[int, str] = {}
-        seen: Counter[str] = Counter()
+        self._identities = {entry.number: Identity.of(entry) for entry in entries}
+        seen: Counter[str | None] = Counter()
         for entry in entries:
-            content = _digest(entry.case.model_dump_json(exclude_defaults=True))
+            content = self._identities[entry.number].content
             seen[content] += 1
             self._keys[entry.number] = _digest([fingerprint, content, seen[content]])
 
@@ -112,13 +140,8 @@ class Journal:
                 draft.unlink(missing_ok=True)
 
     def _line(self, result: Result) -> bytes:
-        entry = result.entry
-        case = {
-            "number": entry.number,
-            "key": self._keys[entry.number],
-            "question": entry.case.question,
-            "columns": entry.columns,
-        }
+        number = result.entry.number
+        case = {"number": number, "key": self._keys[number], **dict(self._identities[number])}
         return f"{json.dumps({'case': case, **result.verdict.for_admin()}, ensure_ascii=False)}\n".encode()
 
 

@@ -12,6 +12,7 @@ from guard.core.case import message_text
 from guard.core.check import Thresholds
 from guard.core.finding import Span
 from guard.core.policy import Rule
+from guard.evaluate.baseline import Comparison
 from guard.evaluate.journal import Result
 from guard.evaluate.summary import OUTCOMES, CheckSummary, Summary, finding_outcome
 
@@ -25,7 +26,7 @@ class Piece(NamedTuple):
     """What each span that covers it says."""
 
 
-def render_report(summary: Summary, title: str) -> str:
+def render_report(summary: Summary, comparison: Comparison | None, title: str, notes: Sequence[str]) -> str:
     templates = Environment(
         loader=PackageLoader("guard.evaluate", "templates"),
         autoescape=True,
@@ -38,7 +39,7 @@ def render_report(summary: Summary, title: str) -> str:
         title=title,
         made=datetime.now(UTC),
         summary=summary,
-        worst=summary.worst_first()[:CASES_SHOWN],
+        worst=summary.worst_first[:CASES_SHOWN],
         outcomes=OUTCOMES[::-1],
         histogram=histogram,
         limits=_limits,

@@ -1,8 +1,9 @@
 """What a run's results add up to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from guard.core.finding import Finding
@@ -29,7 +30,10 @@ class CheckSummary:
 
     @property
     def outcomes(self) -> Counter[str]:
-        return Counter(finding_outcome(finding, self.rule) for finding in self.findings)
+        """A finding that failed after it had found a fault counts as both."""
+        counts = Counter(finding_outcome(finding, self.rule) for finding in self.findings)
+        counts["failed"] = sum(finding.status == "failed" for finding in self.findings)
+        return counts
 
     @property
     def wins(self) -> list[tuple[str, int]]:
@@ -41,6 +45,10 @@ class CheckSummary:
     def gaps(self) -> list[tuple[str, int]]:
         """The commonest causes of a missing score."""
         return Counter(f"{f.status}: {f.reason}" for f in self.findings if f.score is None).most_common(3)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def finding_outcome(finding: Finding, rule: Rule) -> str:
@@ -56,6 +64,8 @@ def finding_outcome(finding: Finding, rule: Rule) -> str:
 class Summary:
     policy: Policy
     results: Sequence[Result]
+    reused: Collection[int] = ()
+    """The numbers of the cases whose verdicts came from the output file."""
 
     def outcome(self, result: Result) -> str:
         each = {finding_outcome(result.verdict.findings[name], rule) for name, rule in self.policy.rules.items()}
@@ -63,9 +73,31 @@ class Summary:
             (outcome for outcome in ("blocked", "flagged", "failed", "passed") if outcome in each), "not checked"
         )
 
-    @property
+    def faults(self, result: Result) -> list[str]:
+        """A line for each check that flagged or blocked the case."""
+        findings = ((name, rule, result.verdict.findings[name]) for name, rule in self.policy.rules.items())
+        return [
+            f"{outcome} by {name} at {finding.score:.2f}: {finding.reason}"
+            for name, rule, finding in findings
+            if (outcome := finding_outcome(finding, rule)) in ("blocked", "flagged")
+        ]
+
+    @cached_property
     def outcomes(self) -> Counter[str]:
         return Counter(map(self.outcome, self.results))
+
+    @cached_property
+    def failures(self) -> list[Result]:
+        """The cases on which a check failed, among them those that another check flagged or blocked."""
+        return [result for result in self.results if result.failed]
+
+    @property
+    def work(self) -> str:
+        """What this run did itself."""
+        scored = [result for result in self.results if result.entry.number not in self.reused]
+        calls = sum(result.verdict.usage.calls for result in scored)
+        reused = f"{len(self.reused)} reused from the output file. " if self.reused else ""
+        return f"{reused}This run scored {counted(len(scored), 'case')} with {counted(calls, 'model call')}."
 
     @property
     def partly_checked(self) -> int:
@@ -82,10 +114,11 @@ class Summary:
     @property
     def exit_code(self) -> int:
         """A failed check is 2 even under `on_failure: pass`, since the run did not check what it was asked to."""
-        if any(result.failed for result in self.results):
+        if self.failures:
             return 2
         return int(any(result.verdict.action != "pass" for result in self.results))
 
+    @cached_property
     def worst_first(self) -> list[Result]:
         return sorted(self.results, key=lambda result: (OUTCOMES.index(self.outcome(result)), self._goodness(result)))
 

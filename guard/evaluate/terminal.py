@@ -1,22 +1,36 @@
 """The summary that `guard eval` prints."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from guard.evaluate.summary import OUTCOMES, Summary, finding_outcome
+from guard.evaluate.baseline import Comparison
+from guard.evaluate.summary import OUTCOMES, Summary, counted
 
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-_WORST_SHOWN = 5
+_CASES_SHOWN = 5
+_CHANGES_SHOWN = 20
 
 
-def print_summary(summary: Summary, reused: int) -> None:
+def print_notes(notes: Iterable[str]) -> None:
+    _print(Console(stderr=True), (f"Note: {note}" for note in notes))
+
+
+def print_summary(summary: Summary, comparison: Comparison | None) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(_table(summary))
-    for line in (*_notes(summary), *_worst(summary), "", _totals(summary, reused)):
-        console.print(line.encode(console.encoding, "backslashreplace").decode(console.encoding), soft_wrap=True)
+    cases = _changes(comparison) if comparison else _worst(summary)
+    _print(console, (*_notes(summary), *_failures(summary), *cases, "", _totals(summary)))
+    if comparison:
+        _print(console, [_CONTROL.sub(" ", str(comparison))])
+
+
+def _print(console: Console, lines: Iterable[str]) -> None:
+    for line in lines:
+        console.out(line.encode(console.encoding, "backslashreplace").decode(console.encoding), highlight=False)
 
 
 def _table(summary: Summary) -> Table:
@@ -40,26 +54,38 @@ def _notes(summary: Summary) -> list[str]:
     return lines
 
 
-def _worst(summary: Summary) -> list[str]:
-    lines = []
-    for entry, verdict in summary.worst_first()[:_WORST_SHOWN]:
-        for name, rule in summary.policy.rules.items():
-            finding = verdict.findings[name]
-            if (outcome := finding_outcome(finding, rule)) in ("blocked", "flagged"):
-                lines.append(
-                    f"{_plain(entry.name)} {outcome} by {name} at {finding.score:.2f}: {_plain(finding.reason)}"
-                )
-    return lines
+def _failures(summary: Summary) -> Iterator[str]:
+    for result in summary.failures[:_CASES_SHOWN]:
+        yield from (f"{_plain(result.entry.name)}: {_plain(failure)}" for failure in result.failures)
+    if (more := len(summary.failures) - _CASES_SHOWN) > 0:
+        yield f"A check failed on {more} more."
 
 
-def _totals(summary: Summary, reused: int) -> str:
+def _worst(summary: Summary) -> Iterator[str]:
+    for result in summary.worst_first[:_CASES_SHOWN]:
+        yield from (f"{_plain(result.entry.name)} {_plain(fault)}" for fault in summary.faults(result))
+
+
+def _changes(comparison: Comparison) -> Iterator[str]:
+    for check in comparison.summary.policy.rules:
+        if means := comparison.means(check):
+            yield f"{check}: the mean went from {means[0]:.3f} to {means[1]:.3f} on the cases that both runs scored"
+    for kind, results in comparison.cases.items():
+        for entry, _ in results[:_CHANGES_SHOWN]:
+            yield f"{kind.capitalize()}: {_plain(entry.name)}: {'; '.join(map(str, comparison.changes[entry.number]))}"
+        if (more := len(results) - _CHANGES_SHOWN) > 0:
+            yield f"{kind.capitalize()}: {more} more"
+
+
+def _totals(summary: Summary) -> str:
     counts, total = summary.outcomes, len(summary.results)
     tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in reversed(OUTCOMES) if counts[outcome])
-    line = f"{total} case{'s' * (total != 1)}: {tally}."
+    line = f"{counted(total, 'case')}: {tally}."
+    if also := len(summary.failures) - counts["failed"]:
+        line += f" A check also failed on {also} of the flagged or blocked."
     if partly := summary.partly_checked:
         line += f" {partly} passed with partial coverage."
-    if reused:
-        line += f" {reused} reused from the output file."
+    line += f" {summary.work}"
     if counts["not checked"] == total:
         line += " Warning: no check scored any case."
     return line

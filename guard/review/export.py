@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from guard.core.case import Case
-from guard.core.rows import escape_cell
 from guard.core.verdict import Verdict
+from guard.records.cells import escape_cell
 from guard.review.archive import Row
 from guard.review.entry import worst_choice
 from guard.review.identity import ATTRIBUTION

@@ -1,10 +1,11 @@
 import asyncio
 import csv
 import json
+import re
 
 import pytest
 
-from guard.core.errors import GuardError
+from guard.core.errors import Failed, GuardError
 from tests.checks.judged.scripted import verdicts
 from tests.evaluate.workspace import HALF, RIGHT, WRONG, case, judge
 from tests.support.servers import command
@@ -45,7 +46,8 @@ def test_the_commands_exit_code_even_on_a_console_without_chinese(work, cases, c
     work.write(*cases)
     done = command("eval", work.cases, "--config", work.config, env={"PYTHONIOENCODING": "cp1252"})
     assert done.returncode == code
-    assert done.stderr == (f"guard: {work.cases}, line 1 has no input; it has prompt\n" if code == 2 else "")
+    advice = "it has prompt. Name the columns, as in --map input=prompt --map actual_output=COLUMN"
+    assert done.stderr == (f"guard: {work.cases}, line 1 has no input; {advice}\n" if code == 2 else "")
 
 
 @pytest.mark.parametrize("on_failure", ["pass", "flag", "block"])
@@ -54,6 +56,36 @@ def test_a_failed_check_is_an_error_and_no_bad_answer(work, capsys, on_failure):
     work.upstream.script(judge=error(500))
     assert work.run(RIGHT) == 2
     assert "1 case: 1 failed." in capsys.readouterr().out
+
+
+def broken_on_wrong_answers(case, ctx):
+    if "1975" in case.actual_output:
+        raise Failed("It is down.")
+    return 1.0
+
+
+def test_a_failure_is_counted_and_listed_though_another_check_flags_the_case(work, capsys):
+    work.configure({"faithfulness": {}, "own": {"type": f"{__name__}:broken_on_wrong_answers"}})
+    assert work.run(RIGHT, WRONG) == 2
+    printed = capsys.readouterr().out
+    assert "wrong: own failed: It is down." in printed
+    assert "1 passed, 1 flagged. A check also failed on 1 of the flagged or blocked." in printed
+
+
+def test_passages_that_went_unread_are_pointed_out(work, capsys):
+    work.configure({"pii": {}, "hallucination": {"method": "judge"}})
+    record = {"question": "When?", "answer": "In 1975.", "chunks": ["In 1932."]}
+    work.run(record, checks=["pii"])
+    note = "chunks is not read. If it holds retrieval_context, add --map retrieval_context=chunks."
+    assert capsys.readouterr().err == f"Note: {note}\n"
+    assert work.run(columns=["retrieval_context=chunks"]) == 1
+    assert not capsys.readouterr().err
+
+
+def test_spaces_around_a_tools_name_do_not_count(work):
+    record = case("a", "", tools_called=["search", "book\n"], expected_tools=[{"name": " search "}, "book"])
+    assert work.run(record, checks=["tool_correctness"]) == 0
+    assert work.lines[0]["findings"]["tool_correctness"]["reason"] == "Every expected tool was called."
 
 
 def test_a_judge_that_hangs_fails_at_the_deadline(work):
@@ -65,7 +97,7 @@ def test_a_judge_that_hangs_fails_at_the_deadline(work):
 
 def test_a_case_that_nothing_scored_is_not_counted_as_passed(work, capsys):
     assert work.run(RIGHT | {"retrieval_context": []}) == 0
-    assert "1 case: 1 not checked. Warning: no check scored any case." in capsys.readouterr().out
+    assert re.search("1 case: 1 not checked. .* Warning: no check scored any case.", capsys.readouterr().out)
     assert "Nothing was checked" in work.report.read_text()
 
 
@@ -115,11 +147,12 @@ def test_a_retriever_is_judged_without_answers(work):
 @pytest.mark.parametrize(
     ("record", "options", "message"),
     [
-        ({"input": "When?", "response": "1932"}, {}, "line 2 has no actual_output; it has input, response"),
+        ({"input": "When?", "reply": "1932"}, {}, "line 2 has no actual_output; .* --map actual_output=reply"),
         (RIGHT | {"expected_ouput": "1932"}, {}, "line 2: expected_ouput .* if you mean expected_output"),
         (RIGHT, {"checks": ["contextual_recall"]}, "contextual_recall needs expected_output, which no case"),
         (RIGHT, {"checks": ["faithfulnes"]}, "faithfulnes"),
         (RIGHT, {"policy": "nightly"}, "nightly"),
+        (RIGHT, {"columns": ["answer=reply"]}, "FIELD is one of id, input, actual_output"),
         (RIGHT, {"concurrency": 0}, "at least 1"),
     ],
 )
@@ -174,8 +207,8 @@ GROUNDED = {"evaluation_params": ["context", "actual_output"]}
 )
 def test_a_judge_that_has_passages_for_no_case_is_a_mistake(work, check):
     work.configure({"pii": {}, "grounded": check})
-    with pytest.raises(GuardError, match=r"grounded needs \w*context, which no case .* are retrieved_contexts"):
-        work.run({"input": "When?", "actual_output": "In 1975.", "retrieved_contexts": ["In 1932."]})
+    with pytest.raises(GuardError, match=r"grounded needs \w*context, which no case .* are found, and --map"):
+        work.run({"input": "When?", "actual_output": "In 1975.", "found": ["In 1932."]})
 
 
 def test_passages_in_one_conversation_are_enough(work):
@@ -195,7 +228,7 @@ def test_an_empty_file_passes_nothing(work):
         work.run()
 
 
-@pytest.mark.parametrize("flag", ["output", "report"])
+@pytest.mark.parametrize("flag", ["output", "report", "junit"])
 def test_the_cases_are_never_written_over_and_a_bad_path_costs_no_call(work, flag):
     with pytest.raises(GuardError, match="the same file"):
         work.run(RIGHT, **{flag: work.cases})

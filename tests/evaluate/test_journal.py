@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from guard.core.errors import GuardError
-from tests.evaluate.workspace import HALF, RIGHT, WRONG, judge
+from tests.evaluate.workspace import HALF, RELEASED, RIGHT, WRONG, judge
 from tests.support.servers import until
 from tests.support.upstream import error, stall
 
@@ -49,6 +49,18 @@ def test_a_finished_run_costs_nothing_again_and_keeps_its_exit_code(work):
     work.run(HALF, RIGHT)
     before = work.output.read_bytes()
     assert (work.run(), work.upstream.calls, work.output.read_bytes()) == (1, [], before)
+
+
+def test_a_resumed_run_claims_only_its_own_work(work, capsys):
+    work.run(HALF, RIGHT)
+    work.run(HALF, RIGHT, WRONG)
+    assert "2 reused from the output file. This run scored 1 case with 1 model call." in capsys.readouterr().out
+
+
+def test_the_first_releases_output_can_be_resumed(work):
+    work.output.parent.mkdir()
+    work.output.write_bytes(RELEASED.read_bytes())
+    assert (work.run(HALF, RIGHT, WRONG), work.actions) == (1, ALL)
 
 
 def test_only_failed_cases_are_tried_again(work):

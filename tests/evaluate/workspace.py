@@ -1,6 +1,7 @@
 """A folder with cases and a configuration, and a judge that takes every claim with "1975" in it for a wrong one."""
 
 import json
+from pathlib import Path
 
 import yaml
 
@@ -15,6 +16,8 @@ def case(name, answer, **columns):
 RIGHT = case("right", "It opened in 1932.")
 HALF = case("half", "It is steel.\nIt opened in 1975.")
 WRONG = case("wrong", "大桥于1975年通车。")
+RELEASED = Path(__file__).with_name("output-0.1.0.jsonl")
+"""What version 0.1.0 wrote for those three cases."""
 
 
 def judge(call):

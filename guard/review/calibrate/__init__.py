@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from guard.core.errors import GuardError
@@ -28,6 +29,8 @@ async def run(
     confidence: float = 0.95,
     all_labels: bool = False,
     report: Path | None = None,
+    columns: Sequence[str] = (),
+    split: str | None = None,
     score: Scorer | None = None,
 ) -> int:
     """Returns 0 with both files written, or 1 with neither when the labels cannot prove the aim.
@@ -40,7 +43,7 @@ async def run(
         raise GuardError("--confidence is a share between 0.5 and 1, such as 0.95")
     aim, report = Aim(max_error, confidence), _report_path(file, output, report)
     if file:
-        labelled = traffic = await from_file(file, check, policy, score)
+        labelled = traffic = await from_file(file, check, policy, score, columns, split)
     else:
         labelled, traffic = await asyncio.to_thread(from_store, store, check, policy)
     try:

@@ -14,8 +14,12 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 from guard.core.case import Case
 from guard.core.errors import GuardError, explain
 from guard.core.finding import SEVERITY, Finding, Score
-from guard.core.rows import Row, read_rows
 from guard.core.verdict import Verdict
+from guard.records.cases import question_of, read_case
+from guard.records.fields import field_columns
+from guard.records.files import parse_map, read_rows
+from guard.records.row import Row, listed
+from guard.records.tables import NoHeader
 from guard.review import export
 from guard.review.archive import Archive, following
 from guard.review.database import Database
@@ -25,6 +29,7 @@ from guard.review.settings import StoreSettings
 Scorer = Callable[[Case], Awaitable[Verdict]]
 
 _LABEL_COLUMNS = ("answer_correct", "correct")
+_MAPPABLE = (*_LABEL_COLUMNS, "score", "consistency", "reflection", "keep_probability", "id", *Case.model_fields)
 _WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "right", "correct", "是", "对", "正确"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "wrong", "incorrect", "否", "错", "错误"], False),
@@ -104,7 +109,7 @@ def _answer(values: Mapping[str, Any], where: str, check: str) -> Answer:
         name=str(given.get("id", where)),
         finding=_usable(finding),
         correct=record.correct,
-        question=_question(given.get("question", given.get("input", ""))),
+        question=question_of(given),
         policy=record.policy,
         passed=passed,
         failure=record.cause == "failure",
@@ -112,14 +117,6 @@ def _answer(values: Mapping[str, Any], where: str, check: str) -> Answer:
         keep_probability=record.keep_probability,
         population=None if passed is None else record.population,
     )
-
-
-def _question(asked: Any) -> str:
-    """Whole, since questions may share a long opening. Of chat messages, the last user turn, as `guard eval` has it."""
-    try:
-        return Row("", {"input": asked}, typed=not isinstance(asked, str)).case().question
-    except GuardError:
-        return json.dumps(asked)
 
 
 def _usable(finding: Finding | None) -> Finding | None:
@@ -139,12 +136,24 @@ def _flat(row: Row) -> dict[str, Any]:
     return row.values
 
 
-async def from_file(path: Path, check: str, policy: str | None, score: Scorer | None) -> list[Answer]:
+async def from_file(
+    path: Path,
+    check: str,
+    policy: str | None,
+    score: Scorer | None,
+    columns: Sequence[str] = (),
+    split: str | None = None,
+) -> list[Answer]:
     """A file with no scores is scored now. One with scores never is, so that a gap costs no calls."""
-    rows = read_rows(path, _LABEL_COLUMNS)
+    mapping = parse_map(columns, _MAPPABLE)
+    advice = "add answer_correct, true or false, to each row, or name the column with --map answer_correct=COLUMN"
+    try:
+        rows = read_rows(path, _LABEL_COLUMNS, mapping)
+    except NoHeader as error:
+        raise GuardError(f"{path} has no labels among {listed(error.names)}: {advice}") from None
     records = [_flat(row) for row in rows]
     if not any(name in values for values in records for name in _LABEL_COLUMNS):
-        raise GuardError(f"{path} has no labels: add answer_correct, true or false, to each row")
+        raise GuardError(f"{path} has no labels: {advice}")
     # Exports that overlap hold the same answer twice.
     distinct = {
         str(values["id"]) if "keep_probability" in values and values.get("id") else index: (row, values)
@@ -153,10 +162,15 @@ async def from_file(path: Path, check: str, policy: str | None, score: Scorer | 
     read = [(row, _answer(values, row.where, check)) for row, values in distinct.values()]
     if any(name in values for values in records for name in ("findings", "score", check)):
         return [answer for _, answer in read if policy is None or answer.policy in (None, policy)]
-    if score is None or not any(row.fields() for row in rows):
-        raise GuardError(f"{path} has no scores: add a score column, or input and actual_output to be scored")
-    cases = [(row.case(), answer) for row, answer in read if answer.correct is not None]
-    return await _scored(cases, check, score)
+    if score is None or not all("input" in field_columns(row) for row in rows):
+        raise GuardError(
+            f"{path} has no scores: it needs a score column, or input and actual_output to be scored. "
+            "--map FIELD=COLUMN names a column"
+        )
+    readings = [(read_case(row, split), answer) for row, answer in read if answer.correct is not None]
+    for note in dict.fromkeys(note for reading, _ in readings for note in reading.notes):
+        print(f"Note: {note}", file=sys.stderr)
+    return await _scored([(reading.case, answer) for reading, answer in readings], check, score)
 
 
 async def _scored(cases: Sequence[tuple[Case, Answer]], check: str, score: Scorer) -> list[Answer]:
