@@ -16,6 +16,7 @@ from guard.core.finding import Span
 from guard.core.verdict import Verdict
 from guard.review import identity
 from guard.review.content import Cleaner, Json, input_spans, turn_of, without_attachments, without_text
+from guard.review.outcomes import input_was_blocked
 from guard.review.search import searchable
 from guard.review.settings import Content, StoreSettings
 
@@ -111,12 +112,6 @@ def worst_choice(verdict: Verdict) -> int:
     """The choice that the top level of a verdict describes, and that a label is about."""
     choices = verdict.choices or [verdict]
     return min(range(len(choices)), key=lambda index: choices[index].rank())
-
-
-def input_was_blocked(verdict: Verdict) -> bool:
-    """Then the model was never asked. A shadow policy only reports the block."""
-    blocking = (name for name, finding in verdict.findings.items() if finding.action == "block")
-    return verdict.mode == "enforce" and any(name.startswith("input:") for name in blocking)
 
 
 def _input_spans(verdict: Verdict, original: Outcome | None) -> list[Span]:

@@ -1,5 +1,7 @@
 """What became of an answer, in the words that the console and the export use."""
 
+from guard.core.verdict import Verdict
+
 
 def outcome(action: str, cause: str, mode: str) -> str:
     if action == "block":
@@ -7,3 +9,9 @@ def outcome(action: str, cause: str, mode: str) -> str:
     if cause == "failure":
         return "check failed"
     return "flagged" if action == "flag" else "passed"
+
+
+def input_was_blocked(verdict: Verdict) -> bool:
+    """Then the model was never asked. A shadow policy only reports the block."""
+    blocking = (name for name, finding in verdict.findings.items() if finding.action == "block")
+    return verdict.mode == "enforce" and any(name.startswith("input:") for name in blocking)
