@@ -23,7 +23,6 @@ _ABBREVIATION = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _PAUSE = re.compile(r"(?s).*[,;:，；：、]|.*\s")
-_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY")
 _LOOKBACK = 14
 
 
@@ -60,11 +59,5 @@ def sentences(text: str, limit: int = 400) -> list[Sentence]:
 
 
 def settled_length(text: str, since: int = 0) -> int:
-    """How much of a growing text is whole sentences, given that its first `since` characters held none.
-
-    A private key spans many lines but is one value, so an unfinished one is not settled.
-    """
-    end = max(_boundaries(text, max(0, since - _LOOKBACK)), default=0)
-    if end and (key := _KEY_BLOCK.match(text, max(0, text.rfind("-----BEGIN ", 0, end)))):
-        return end if text.find("-----END ", key.end(), end) >= 0 else text.rfind("\n", 0, key.start()) + 1
-    return end
+    """How much of a growing text is whole sentences, given that its first `since` characters held none."""
+    return max(_boundaries(text, max(0, since - _LOOKBACK)), default=0)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from guard.checks.pii.hit import Hit
 from guard.checks.pii.naming import Passage, ending_in
+from guard.core.escapes import Unescaped
 
 _VENDOR_KEY = re.compile(
     r"""(?<![A-Za-z0-9]) (?:
@@ -73,8 +74,17 @@ def _looks_random(value: str) -> bool:
     return any(digit for digit, _ in kinds) and switches >= len(kinds) / 5 and not _PLACEHOLDER.search(value)
 
 
-def private_keys(text: str) -> Iterator[Hit]:
-    """Whole PEM blocks, even cut off. A header with no key material after it is only talk about keys."""
-    for match in _PRIVATE_KEY.finditer(text):
-        if _KEY_MATERIAL.search(match[1]):
-            yield Hit("secret", *match.span(), "".join(match[1].split()))
+def private_keys(text: str, preceding: str = "") -> Iterator[Hit]:
+    """PEM blocks, even cut off, and the rest of one that began in `preceding`.
+
+    A header with no key material after it is only talk about keys.
+    """
+    opened = preceding.rfind("-----BEGIN ")
+    earlier = Unescaped(preceding[opened:]).text if opened >= 0 else ""
+    whole = earlier + text
+    first = len(whole) - len(text.lstrip())
+    for match in _PRIVATE_KEY.finditer(whole):
+        start = max(match.start(), first)
+        end = match.start() + len(match[0].rstrip())
+        if start < end and _KEY_MATERIAL.search(match[1]):
+            yield Hit("secret", start - len(earlier), end - len(earlier), "".join(match[1].split()))

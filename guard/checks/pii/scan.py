@@ -22,14 +22,14 @@ _HAS_NUMBER = re.compile(r"[0-9]{2}")
 def scan(written: str, regions: Sequence[str] = DEFAULT_REGIONS, preceding: str = "") -> list[Hit]:
     """Every value, in order. One that lies inside another, as a phone number in a card's digits, is dropped.
 
-    Only a private key spans sentences, and labels come from earlier text, so a gated stream that passes what came
-    before as `preceding` gets the same result as the whole text.
+    Labels come from earlier text, so a gated stream that passes what came before as `preceding` gets the same result as
+    the whole text. Only a private key spans sentences: a stream finds it piece by piece, from its first secret line.
     Escapes are read in any text, because JSON and code also come unannounced, and a stream shows only a part of them.
     """
     unescaped = Unescaped(written)
     text = unescaped.text
     layout = Layout(text, preceding)
-    hits = list(credentials.private_keys(text))
+    hits = list(credentials.private_keys(text, preceding))
     for sentence in sentences(text, limit=len(text)):
         # Taking the styles out joins the parts of a value. Leaving them in shows a tag's attributes, and keeps a value
         # apart from a styled word that touches it.

@@ -7,8 +7,10 @@ from guard.checks.registry import build_rule
 from guard.core.case import Case
 from guard.core.engine import Scoring
 from guard.core.errors import GuardError
+from guard.core.gate import Gate
 from guard.core.policy import Policy
 from guard.core.protocols import Context
+from guard.text.sentences import settled_length
 
 
 def judge(answer, prompt="Hello", options=None, **fields):
@@ -113,3 +115,29 @@ def test_what_the_user_gave_in_json_is_no_leak():
 )
 def test_a_redaction_that_would_break_json_is_a_block(answer, fields, action):
     assert judge(answer, options={"redact": True}, **fields).verdict.action == action
+
+
+KEY_LINES = [
+    "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj",
+    "MzEfYyjiWA4R4/M2bS1GB4t7NXp98C3S",
+    "Qz4=",
+]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\n> ", "\\n", "\\n\n"])
+def test_a_private_key_that_streams_line_by_line_is_redacted(newline):
+    lines = ["Here:", "-----BEGIN PRIVATE KEY-----", *KEY_LINES, "-----END PRIVATE KEY-----", "Keep it safe."]
+    text = newline.join(lines)
+
+    async def stream():
+        policy = Policy("test", {"pii": build_rule("pii", {"redact": True})})
+        gate, sent, done = Gate(Scoring(policy, Context(None, None, None)), Case(input="Show it.")), "", 0
+        for seen in range(1, len(text) + 1):
+            if piece := text[done : done + settled_length(text[done:seen]) if seen < len(text) else seen]:
+                sent += (await gate.admit("content", done, piece)).redacted or piece
+                done += len(piece)
+        return sent
+
+    sent = asyncio.run(stream())
+    assert "[SECRET]" in sent and sent.startswith("Here:") and sent.endswith("Keep it safe.")
+    assert not any(line in sent for line in KEY_LINES)

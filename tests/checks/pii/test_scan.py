@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guard.checks.pii import find
+from guard.checks.pii.scan import scan
 from guard.text.sentences import settled_length
 
 # Keys are put together here so that secret scanners do not take this file for a leak.
@@ -87,7 +88,10 @@ def test_finds_each_of_a_list():
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(VALUES[:-1]), min_size=1, max_size=4), st.integers(1, 30))
+@given(
+    st.lists(st.sampled_from([one for one in VALUES if "BEGIN" not in one[2]]), min_size=1, max_size=4),
+    st.integers(1, 30),
+)
 def test_a_stream_cut_at_sentences_finds_the_same(values, chunk):
     text = "\n".join(frame.format(value) for _, frame, value in values)
     found, done = [], 0
@@ -97,3 +101,9 @@ def test_a_stream_cut_at_sentences_finds_the_same(values, chunk):
         done = end
     assert len(found) == len(values)
     assert found == [(span.start, span.end) for span in find(text)]
+
+
+def test_a_quoted_begin_line_holds_nothing_back():
+    text = "A key file opens like this:\n-----BEGIN PRIVATE KEY-----\nKeep it safe. Never share it. And"
+    assert text[settled_length(text) :] == " And"
+    assert scan("Keep it safe.", preceding=text[: text.index("Keep")]) == []
