@@ -27,7 +27,7 @@ _TUNING = (
     "logit_bias",
     "n",
 )
-_WANTS_STREAM = re.compile(r"only supports? stream|non-stream|stream\w*\W+(?:must be|is required)", re.IGNORECASE)
+_WANTS_STREAM = re.compile(r"only supports? stream|non-stream|stream\w{0,20}\W+(?:must be|is required)", re.IGNORECASE)
 _NO_ROOM = re.compile(r"context[ _](?:length|window|size)|max_model_len|(?:inputs?|prompt)\W+tokens", re.IGNORECASE)
 _UNKNOWN_NAME = re.compile(
     r"unsupported|not support|unknown|unrecognized|unexpected|not (?:permitted|allowed)|deprecated|instead",

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
+_DURATION = re.compile(r"(?<!\d)(\d+(?:\.\d+)?)(ms|h|m|s|$)")
 _UNIT_S = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _DEFAULT_WAIT_S = 5.0
 _LONGEST_WAIT_S = 60.0

@@ -114,9 +114,9 @@ _SOFTWARE = re.compile(
     re.VERBOSE,
 )
 _NAME_BEFORE = re.compile(
-    r"(?:(?P<inside>[\w,] )|(?<![A-Za-z]))(?P<name>[^\W\d_]*?[A-Za-zа-я本ン전]+) ?(?:[<>=~]=|[≥≤@])? ?\**\Z"
+    r"(?:(?P<inside>[\w,] )|(?<![A-Za-z]))(?P<name>[^\W\d_]{0,19}[A-Za-zа-я本ン전]) ?(?:[<>=~]=|[≥≤@])? ?\**\Z"
 )
-_IDENTIFIER = re.compile(r"(?:[A-Za-zÀ-ÿА-я](?:[_~^]\{?|\d*\.(?=\d))?|[A-Z][A-Za-z]*-|\d\.)\Z")
+_IDENTIFIER = re.compile(r"(?:[A-Za-zÀ-ÿА-я](?:[_~^]\{?|\d*\.(?=\d))?|[A-Z][A-Za-z]{0,11}-|\d\.)\Z")
 _OPERATOR = re.compile(r"(?:\\(?:times|cdot|div|approx|sim|pm|[lgn]eq?)|(?<![\w.])(?!0x)[\d.]+x)\Z")
 _IDENTIFIER_END = re.compile(r"[DG]\b|(?!(?<!\b0)x[\d.]+\b)[A-Za-z]{1,8}\d[A-Za-z\d]*")
 _BEFORE = re.compile(

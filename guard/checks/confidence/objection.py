@@ -8,7 +8,7 @@ from guard.checks.confidence.statements import Statement
 from guard.checks.shortening import shortened
 
 _LABELS = re.compile(
-    r"[*_]*(?:\b(?:answer|request)|答案|请求)[*_]*[:：][*_( ]*(?:[ABC]|open|closed|开放|封闭)\b[*_).。]*", re.I
+    r"[*_]{0,8}(?:\b(?:answer|request)|答案|请求)[*_]*[:：][*_( ]*(?:[ABC]|open|closed|开放|封闭)\b[*_).。]*", re.I
 )
 _QUOTED = re.compile(r'["“「『«]([^"“”「」『』«»]{2,400})["”」』»]')
 _LONGEST = 600

@@ -22,7 +22,7 @@ _DELIMITERS = (_PIPE, re.compile("\t"), _COMMA, re.compile(";"), re.compile("  +
 _QUOTED = re.compile(r'"[^"]*+"?')
 _RULE = re.compile(r"[-+=|: ─-╿]{3,}")
 _FENCE = re.compile(r"\s*+(?:```|~~~)")
-_ITEM = re.compile(r"[\s>]*+(?:(?:[-*+•]|[0-9]{1,3}[.)])\s|[0-9]{1,3}、|<li\b)")
+_ITEM = re.compile(r"\A[\s>]*+(?:(?:[-*+•]|[0-9]{1,3}[.)])\s|[0-9]{1,3}、|<li\b)")
 _ABBREVIATION = re.compile(r"(?:\b\w{1,16}+ )?\b[^\W\d]{1,4}+\. \Z")
 _LETTER = re.compile(r"[^\W\d_]")
 _TABLE_TAG = re.compile(r"<(/?)(table|tr|td|th)(\s[^<>]{0,300}+)?>", re.IGNORECASE)
