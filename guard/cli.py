@@ -1,6 +1,7 @@
 """The `guard` command. Each subcommand imports what it needs, so that `--help` and a typo are answered at once."""
 
 import asyncio
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -42,6 +43,8 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Processes. Each loads its own models.")] = 1,
 ) -> None:
     """Run the proxy. With no upstream, a small demo model answers."""
+    if hasattr(signal, "SIGHUP"):  # held back, here and in workers, until there is a server to reload
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     from guard.proxy import server
 
     raise typer.Exit(server.serve(server.Launch(str(config) if config else None, upstream, host, port, workers)))
@@ -166,9 +169,9 @@ def download(
 def migrate(config: Config = None) -> None:
     """Create the verdict store's tables, or bring them up to date. `serve` does so too."""
     from guard import review
-    from guard.config import load_config
+    from guard.config.loading import load_store_settings
 
-    review.migrate(load_config(config).store)
+    review.migrate(load_store_settings(config))
     print("The store is up to date.")
 
 

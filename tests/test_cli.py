@@ -6,6 +6,7 @@ import yaml
 from typer.testing import CliRunner
 
 from guard.cli import app
+from guard.core.errors import GuardError
 from tests.support.servers import command
 from tests.support.upstream import Raw, error
 
@@ -122,3 +123,26 @@ def test_download_asks_the_mirror_and_names_a_model_that_it_lacks(upstream, tmp_
     assert result.returncode == 2
     assert "Traceback" not in result.stderr
     assert any("/" in call.target[1:] for call in upstream.calls)
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"GUARD_POLICIES__STRICT__DEADLINE_S": "5"},
+        {"GUARD_CLIENTS": '[{"key_env": "SHOP_KEY", "policies": ["strict"]}]'},
+        {"GUARD_JUDGES__BIG__API_KEY_ENV": "BIG_KEY"},
+    ],
+)
+def test_migrate_needs_none_of_what_other_sections_variables_refer_to(tmp_path, others):
+    env = {"GUARD_STORE__URL": f"sqlite:///{tmp_path}/guard.db", **others}
+    result = CliRunner().invoke(app, ["migrate"], env=env, catch_exceptions=False)
+    assert (result.exit_code, (tmp_path / "guard.db").stat().st_size > 0) == (0, True)
+
+
+def test_migrate_reads_the_files_store_and_refuses_a_misspelt_one(guard, tmp_path):
+    store = {"url": f"sqlite:///{tmp_path}/guard.db"}
+    assert guard("migrate", {"store": store, "policies": {"strict": {"deadline_s": "soon"}}}).exit_code == 0
+    assert (tmp_path / "guard.db").exists()
+    for config, cause in [({"stor": store}, "stor: unknown key"), ({"store": {"uri": ""}}, "store.uri: unknown key")]:
+        with pytest.raises(GuardError, match=cause):
+            guard("migrate", config)

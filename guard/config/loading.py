@@ -1,5 +1,6 @@
 """Reading the configuration. Flags override the environment, which overrides the file."""
 
+import logging
 import os
 import re
 import unicodedata
@@ -14,6 +15,9 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 from guard.config.model import Config
 from guard.config.policies import DEFAULT_CHECKS
 from guard.core.errors import GuardError, explain
+from guard.review import StoreSettings
+
+log = logging.getLogger(__name__)
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -75,7 +79,7 @@ def _as_variable(key: object) -> str:
     return re.sub(r"[-.]", "_", str(key).lower())
 
 
-def _environment(policies: Collection[object]) -> dict[str, Any]:
+def _environment(sections: Collection[str], policies: Collection[object] = ()) -> dict[str, Any]:
     """A variable may change one of `policies` but not begin another, which is what a misspelt name would do."""
     for variable, value in os.environ.items():
         section, *keys = variable.removeprefix(_PREFIX).lower().split("__")
@@ -83,9 +87,11 @@ def _environment(policies: Collection[object]) -> dict[str, Any]:
             continue
         if section not in Config.model_fields:
             raise GuardError(f"{variable}: unknown key {section}")
+        if section not in sections:
+            continue
         if section == "policies" and value and _as_variable(keys[0]) not in map(_as_variable, policies):
             raise GuardError(f"{variable}: no policy is named {keys[0]}; define it in the file or in GUARD_POLICIES")
-    fields: dict[str, Any] = {name: (field.annotation, None) for name, field in Config.model_fields.items()}
+    fields: dict[str, Any] = {name: (Config.model_fields[name].annotation, None) for name in sections}
     settings = create_model("Overrides", __base__=BaseSettings, **fields)
     try:
         return EnvSettingsSource(settings, env_prefix=_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)()
@@ -126,17 +132,53 @@ def _with_default_checks(data: dict[str, Any], overrides: Mapping[str, Any]) -> 
     return data | {"policies": listed}
 
 
-def load_config(source: Source = None, *, upstream: str | None = None) -> Config:
-    """`source` is a YAML file, or what one would hold. A `default` policy always exists."""
-    path = None if source is None or isinstance(source, Mapping) else Path(source)
-    given = _read(path) if path else source if isinstance(source, Mapping) else {}
-    policies = given["policies"] if isinstance(given.get("policies"), Mapping) else {}
-    environment = _respelt(_environment(("default", *policies)), given)
-    overrides = _overlay(environment, {"upstream": {"base_url": upstream}} if upstream else {})
-    data = _with_default_checks({key: value for key, value in given.items() if value is not None}, overrides)
+def _validated(data: Mapping[str, Any]) -> Config:
     try:
-        config = Config.model_validate(_overlay(data, overrides))
+        return Config.model_validate(data)
     except ValidationError as error:
         raise GuardError(explain(error)) from None
-    config._folder = path.parent if path else Path()
+
+
+def _compose(given: Mapping[str, Any], upstream: str | None, folder: Path) -> Config:
+    policies = given["policies"] if isinstance(given.get("policies"), Mapping) else {}
+    environment = _respelt(_environment(Config.model_fields, ("default", *policies)), given)
+    overrides = _overlay(environment, {"upstream": {"base_url": upstream}} if upstream else {})
+    data = _with_default_checks({key: value for key, value in given.items() if value is not None}, overrides)
+    config = _validated(_overlay(data, overrides))
+    config._folder = folder
     return config
+
+
+class ConfigFile:
+    """A file that may be read again while the guard runs."""
+
+    def __init__(self, path: Path, upstream: str | None = None) -> None:
+        self._path, self._upstream = path, upstream
+        self._last: Mapping[str, Any] = {}
+
+    def load(self) -> Config:
+        """A file that has lost its policies is refused, since that is how one looks while it is being written."""
+        given = _read(self._path)
+        if (self._last and not given) or (self._last.get("policies") and not given.get("policies")):
+            state = "names no policy" if given else "is empty"
+            raise GuardError(f"{self._path} {state}; to return to the defaults, write `policies: {{default: {{}}}}`")
+        if not given:
+            log.warning("%s holds no settings, so the defaults apply.", self._path)
+        config = _compose(given, self._upstream, self._path.parent)
+        self._last = given
+        return config
+
+
+def load_config(source: Source = None, *, upstream: str | None = None) -> Config:
+    """`source` is a YAML file, or what one would hold. A `default` policy always exists."""
+    if source is None or isinstance(source, Mapping):
+        return _compose(source or {}, upstream, Path())
+    return ConfigFile(Path(source), upstream).load()
+
+
+def load_store_settings(path: Path | None) -> StoreSettings:
+    """The `store` section alone. A migration job has the proxy's variables, but not the policies that they change."""
+    others = Config.model_fields.keys() - {"store"}
+    given = _read(path) if path else {}
+    kept = {key: value for key, value in given.items() if key not in others and value is not None}
+    return _validated(_overlay(kept, _environment(["store"]))).store

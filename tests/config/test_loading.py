@@ -6,6 +6,7 @@ import yaml
 
 from guard import Guard, GuardError
 from guard.config import load_config
+from guard.config.loading import ConfigFile
 from guard.config.policies import require_online
 
 TEXT = "upstream:\n  base_url: http://a.invalid/v1\n  sampling: off\npolicies:\n  default:\n    block_message: 已拦截\n"
@@ -145,3 +146,28 @@ def test_every_configuration_in_the_docs_loads():
         loaded = load_config(config)
         if not re.search(r"'calibration'|'type': '\w+[.:]", str(config)):  # these name the reader's own files
             loaded.build_policies()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        *[(text, "is empty") for text in ("", "\r\n", "\ufeff", "# upstream:\n", "---\n", "{}")],
+        (TEXT.partition("policies:")[0], "names no policy"),
+        (TEXT.partition("  default:")[0], "names no policy"),
+    ],
+)
+def test_a_file_that_has_lost_its_policies_is_not_read_as_the_defaults(tmp_path, text, cause):
+    (path := tmp_path / "guard.yaml").write_text(TEXT, "utf-8")
+    (file := ConfigFile(path)).load()
+    path.write_text(text, "utf-8")
+    with pytest.raises(GuardError, match=cause) as caught:
+        file.load()
+    path.write_text(str(caught.value).split("`")[-2])
+    assert file.load().policies == load_config().policies
+
+
+def test_a_file_that_starts_empty_gives_the_defaults_and_says_so(tmp_path, caplog):
+    (path := tmp_path / "guard.yaml").write_text("# Nothing yet.\n")
+    file = ConfigFile(path)
+    assert file.load().policies == file.load().policies == load_config().policies
+    assert "guard.yaml holds no settings" in caplog.text
