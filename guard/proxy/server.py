@@ -5,6 +5,7 @@ import gc
 import ipaddress
 import json
 import logging
+import math
 import os
 import secrets
 import shlex
@@ -12,18 +13,20 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import uvicorn
-from prometheus_client import disable_created_metrics, multiprocess
+from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
-from uvicorn.supervisors import Multiprocess
 
 from guard import demo, telemetry
 from guard.config import Config, load_config
+from guard.config.loading import ConfigFile
 from guard.config.policies import require_online
 from guard.core.errors import GuardError
 from guard.inference import DEMO_MODEL, available_cpus
@@ -33,11 +36,11 @@ from guard.llm.settings import secret
 from guard.proxy.access import Access
 from guard.proxy.app import ADMIN_TOKEN, app_for
 from guard.proxy.service import Service
+from guard.proxy.workers import SharedConfig, Supervisor, stop_with_supervisor
 from guard.runtime import Guard
 
 log = logging.getLogger(__name__)
 
-_LAUNCH = "BSGUARD_LAUNCH"
 _GIL_TURN_S = 0.0005
 """The event loop waits this long for a busy thread after each of its system calls. Python's default is 5 ms."""
 _DEMO_URL = "http://demo.invalid/v1"
@@ -45,7 +48,7 @@ _DEMO_URL = "http://demo.invalid/v1"
 
 @dataclass(frozen=True)
 class Launch:
-    """The command's flags, which workers get through the environment."""
+    """The command's flags."""
 
     config: str | None
     upstream: str | None
@@ -58,12 +61,25 @@ class Launch:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
 
-    def read(self) -> Config:
-        config = load_config(self.config, upstream=self.upstream)
-        if config.inference.threads is None and self.workers > 1:
-            share = config.inference.model_copy(update={"threads": max(1, available_cpus() // self.workers)})
+
+class _Reader:
+    """Reads the configuration, at the start and at each reload. The first reading decides whether this is the demo."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._workers = launch.workers
+        self._load: Callable[[], Config] = partial(load_config, upstream=launch.upstream)
+        if launch.config:
+            self._load = ConfigFile(Path(launch.config), launch.upstream).load
+        self._is_demo: bool | None = None
+
+    def __call__(self) -> Config:
+        config = self._load()
+        if config.inference.threads is None and self._workers > 1:
+            share = config.inference.model_copy(update={"threads": max(1, available_cpus() // self._workers)})
             config = config.model_copy(update={"inference": share})
-        return config if config.upstream.base_url else _for_demo(config)
+        if self._is_demo is None:
+            self._is_demo = not config.upstream.base_url
+        return _for_demo(config) if self._is_demo else config
 
 
 def _for_demo(config: Config) -> Config:
@@ -75,7 +91,7 @@ def _for_demo(config: Config) -> Config:
             for check, entry in policy.checks.items()
         }
         policies[name] = policy.model_copy(update={"checks": checks})
-    upstream = config.upstream.model_copy(update={"base_url": _DEMO_URL})
+    upstream = config.upstream.model_copy(update={"base_url": config.upstream.base_url or _DEMO_URL})
     return config.model_copy(update={"upstream": upstream, "policies": policies})
 
 
@@ -94,20 +110,29 @@ def _is_unexpected(record: logging.LogRecord) -> bool:
     return not cancelled and "without completing response" not in str(record.msg)
 
 
-def worker_app() -> Starlette:
-    launch = Launch(**json.loads(os.environ[_LAUNCH]))
+def _supervised_app(launch: Launch, shared: SharedConfig) -> Starlette:
+    stop_with_supervisor()
     _set_up_logging()
+    config = shared.accepted()
+    if shared.has_other_policies(config):
+        os.kill(os.getpid(), signal.SIGHUP)
+    return _app(launch, config, shared.offered, shared.accept)
+
+
+def _app(
+    launch: Launch, config: Config, read: Callable[[], Config], accept: Callable[[Config], None] | None = None
+) -> Starlette:
     disable_created_metrics()  # type: ignore[no-untyped-call]
-    config = launch.read()
     model = demo.transport(config.inference) if config.upstream.base_url == _DEMO_URL else None
     guard = Guard(config, client=client_for(model) if model else None, workers=launch.workers)
     service = Service(guard, model.warm if model else None)
     app = app_for(service)
     serving = app.router.lifespan_context
-    reloads: list[asyncio.Task[None]] = []
+    reloads: set[asyncio.Task[None]] = set()
 
     def reload() -> None:
-        reloads[:] = [*(task for task in reloads if not task.done()), asyncio.create_task(service.reload(launch.read))]
+        reloads.add(task := asyncio.create_task(service.reload(read, accept)))
+        task.add_done_callback(reloads.discard)
 
     def warmed(startup: asyncio.Task[None]) -> None:
         if startup.cancelled():
@@ -130,26 +155,13 @@ def worker_app() -> Starlette:
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         if hasattr(signal, "SIGHUP"):
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, reload)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGHUP})
         service.start().add_done_callback(warmed)
         async with serving(app):
             yield
 
     app.router.lifespan_context = lifespan
     return app
-
-
-class _Supervisor(Multiprocess):
-    def handle_hup(self) -> None:
-        """Workers reload their policies, where uvicorn would restart them."""
-        for process in self.processes:
-            if process.pid:
-                os.kill(process.pid, signal.SIGHUP)
-
-    def keep_subprocess_alive(self) -> None:
-        before = {process.pid for process in self.processes}
-        super().keep_subprocess_alive()
-        for pid in before - {process.pid for process in self.processes}:
-            multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]
 
 
 def _listen(launch: Launch, config: Config) -> socket.socket:
@@ -180,10 +192,29 @@ def _announce(launch: Launch, config: Config) -> None:
     log.info("Set your app's base URL to %s/v1", launch.address)
 
 
+def _settings(app: Callable[[], Starlette], launch: Launch, config: Config) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        factory=True,
+        workers=launch.workers,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        backlog=4096,
+        timeout_keep_alive=75,  # longer than a load balancer keeps an idle connection
+        timeout_graceful_shutdown=math.ceil(config.limits.drain_s),
+        timeout_worker_healthcheck=60,
+    )
+
+
 def serve(launch: Launch) -> int:
-    """Whatever is wrong with the configuration is found here, once, before any worker starts."""
+    """Whatever is wrong with the configuration is found here, once, before any worker starts.
+
+    The caller has blocked SIGHUP. A worker unblocks it once it can reload.
+    """
     _set_up_logging()
-    config = launch.read()
+    read = _Reader(launch)
+    config = read()
     policies = config.build_policies()
     require_online(policies)
     Access(config)
@@ -194,30 +225,21 @@ def serve(launch: Launch) -> int:
     _announce(launch, config)
     for served in policies.values():
         log.info("Policy %s", served.summary())
-    os.environ[_LAUNCH] = json.dumps(asdict(launch))
     with suppress(ImportError, ValueError, OSError):  # each request holds up to eight connections
         import resource
 
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
-    settings = uvicorn.Config(
-        f"{__name__}:worker_app",
-        factory=True,
-        workers=launch.workers,
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        backlog=4096,
-        timeout_keep_alive=75,  # longer than a load balancer keeps an idle connection
-        timeout_graceful_shutdown=round(config.limits.drain_s),
-        timeout_worker_healthcheck=60,
-    )
     if launch.workers == 1:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(settings).run([listener])
+            uvicorn.Server(_settings(partial(_app, launch, config, read), launch, config)).run([listener])
         return 0
-    with tempfile.TemporaryDirectory(prefix="guard-metrics-") as folder:
+    with tempfile.TemporaryDirectory(prefix="guard-workers-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        supervisor = _Supervisor(settings, [listener])
+        shared = SharedConfig(Path(folder), Path(launch.config or "").parent)
+        shared.offer(lambda: config)
+        shared.accept(shared.offered())
+        settings = _settings(partial(_supervised_app, launch, shared), launch, config)
+        supervisor = Supervisor(settings, listener, partial(shared.offer, read))
         supervisor.run()
     return STARTUP_FAILURE if any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes) else 0

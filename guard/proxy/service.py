@@ -37,6 +37,7 @@ class Service:
         self._startup: asyncio.Task[None] | None = None
         self._store_startup: asyncio.Task[None] | None = None
         self._background: set[asyncio.Task[None]] = set()
+        self._reloading = asyncio.Lock()
 
     @property
     def upstream(self) -> Endpoint:
@@ -64,18 +65,26 @@ class Service:
         startup = self.start()
         return startup.done() and not startup.cancelled() and startup.exception() is None
 
-    async def reload(self, read: Callable[[], Config]) -> None:
-        """Swap in new policies once they are valid and warm. Requests under way keep the old ones."""
-        try:
-            fresh = read()
-            policies = fresh.model_copy(update={"judges": self.config.judges}).build_policies()
-            require_online(policies)
-            await self._warm(policies)
-        except GuardError as error:
-            telemetry.CONFIG_RELOADS.labels("error").inc()
-            log.error("Reload failed, so the old policies stay: %s", error)
-            return
-        self.guard.policies = policies
+    async def reload(self, read: Callable[[], Config], accept: Callable[[Config], None] | None = None) -> None:
+        """Swap in new policies once they are valid and warm. Requests under way keep the old ones.
+
+        `accept` is given the configuration that is then in force. Reloads take turns, so the last one asked for wins.
+        """
+        async with self._reloading:
+            try:
+                fresh = await asyncio.to_thread(read)
+                config = self.config.model_copy(update={"policies": fresh.policies})
+                policies = await asyncio.to_thread(config.build_policies)
+                require_online(policies)
+                await self._warm(policies)
+                if accept:
+                    accept(config)
+            except Exception as error:
+                telemetry.CONFIG_RELOADS.labels("error").inc()
+                crashed = not isinstance(error, GuardError)
+                log.error("Reload failed, so the old policies stay: %s", error, exc_info=crashed)
+                return
+            self.guard.policies = policies
         telemetry.CONFIG_RELOADS.labels("ok").inc()
         changed = [key for key, value in fresh if key != "policies" and value != getattr(self.config, key)]
         log.info("Policies reloaded.%s", f" Changes to {', '.join(changed)} need a restart." if changed else "")

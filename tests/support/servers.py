@@ -11,6 +11,7 @@ import time
 
 import httpx
 import openai
+import psutil
 import uvicorn
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
@@ -94,10 +95,21 @@ class ThreadServer(_Server):
         self._thread.join(60)
 
 
-class ProcessServer(_Server):
-    """`guard serve` in `folder`, which gets its guard.yaml, its output and its default store."""
+def is_worker(process):
+    """Not multiprocessing's resource tracker, nor a worker that has exited."""
+    try:
+        return "--multiprocessing-fork" in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
 
-    def __init__(self, folder, config=None, *flags, env=None, workers=1):
+
+class ProcessServer(_Server):
+    """`guard serve` in `folder`, which gets its guard.yaml, its output and its default store.
+
+    `while_starting` is called with the server again and again until it is ready.
+    """
+
+    def __init__(self, folder, config=None, *flags, env=None, workers=1, while_starting=None):
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         self.configure(config or {})
@@ -110,8 +122,14 @@ class ProcessServer(_Server):
                 stdout=out,
                 stderr=err,
             )
+
+        def started():
+            if while_starting:
+                while_starting(self)
+            return self.log.count("Ready.") >= workers or self.process.poll() is not None
+
         try:
-            until(lambda: self.log.count("Ready.") >= workers or self.process.poll() is not None, 600)
+            until(started, 600)
             assert self.process.poll() is None, self.log
         except BaseException:
             self.process.kill()
@@ -125,6 +143,10 @@ class ProcessServer(_Server):
     @property
     def log(self):
         return (self.folder / "stderr").read_text()
+
+    @property
+    def workers(self):
+        return [child for child in psutil.Process(self.process.pid).children() if is_worker(child)]
 
     @property
     def verdict_lines(self):
