@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import ray
 from pydantic import ValidationError
 from ray import serve
 from starlette.requests import Request
@@ -9,6 +10,7 @@ from starlette.responses import Response
 
 from guard.core.errors import GuardError, explain
 from guard.core.protocols import INTENT
+from guard.inference.backend import Backend
 from guard.inference.local import LocalModels
 from guard.inference.service import Service
 from guard.inference.settings import InferenceSettings
@@ -33,6 +35,19 @@ def _typed(name: str, value: Any) -> Any:
     return None if value == "null" else value
 
 
+def _device(settings: InferenceSettings) -> str:
+    """Ray shows a replica only the GPU that it reserved, as its first, so the choice cannot be left to the replica."""
+    if settings.device != "auto":
+        return settings.device.partition(":")[0]
+    if not ray.is_initialized():
+        return Backend(settings).device
+    if settings.backend in ("int8", "float32") or not ray.cluster_resources().get("GPU"):
+        return "cpu"
+    from guard.inference import torch_network
+
+    return "cuda" if torch_network.is_built_for_gpus() else "cpu"
+
+
 def app(args: dict[str, Any]) -> Any:
     """`args` are the `inference` settings, and `needs`, `min_replicas` and `max_replicas`. A replica has one thread."""
     args = {"threads": 1, **{name: _typed(name, value) for name, value in args.items()}}
@@ -47,7 +62,8 @@ def app(args: dict[str, Any]) -> Any:
         settings = InferenceSettings.model_validate(args)
     except ValidationError as error:
         raise GuardError(explain(error)) from None
-    threads, on_gpu = settings.thread_count(), settings.device.startswith("cuda")
+    settings = settings.model_copy(update={"device": _device(settings)})
+    threads, on_gpu = settings.thread_count(), settings.device == "cuda"
     deployment = serve.deployment(
         name="models",
         max_ongoing_requests=256,

@@ -17,6 +17,10 @@ def best_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
+def is_built_for_gpus() -> bool:
+    return bool(torch.backends.cuda.is_built())  # type: ignore[no-untyped-call]
+
+
 def best_dtype(device: str) -> torch.dtype:
     """Half precision on a GPU, and on a CPU that computes in it natively."""
     if device != "cpu":
@@ -27,7 +31,7 @@ def best_dtype(device: str) -> torch.dtype:
 
 def load(kind: Any, folder: Path, device: str, dtype: torch.dtype) -> Any:
     transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    model, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True)
+    model, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True, trust_remote_code=False)
     if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
         raise GuardError(f"it was not trained for this task: its weights lack {missing[0]}")
     return model.to(device).eval()
@@ -61,8 +65,9 @@ def sentence_embedder(folder: Path, device: str) -> Network:
     """One vector a window, from all of the model's sentence-transformers modules."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(str(folder), device=device).to(best_dtype(device)).eval()
-    config = transformers.AutoConfig.from_pretrained(folder)
+    model = SentenceTransformer(str(folder), device=device, trust_remote_code=False)
+    model = model.to(best_dtype(device)).eval()
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     return _network(lambda inputs: model(inputs)["sentence_embedding"], config, device)
 
 

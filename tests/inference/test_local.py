@@ -1,8 +1,10 @@
 import asyncio
+import json
 import os
 import subprocess
 import sys
 from contextlib import aclosing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +72,23 @@ async def test_any_sentence_transformers_model_pools_as_it_does_there(tiny, tmp_
     async with opened(embedding_model=str(tmp_path / "embedder"), backend="float32") as models:
         vectors = await models.embed(texts)
     np.testing.assert_allclose(vectors, reference.encode(texts, normalize_embeddings=True), atol=0.02)
+
+
+@pytest.mark.parametrize("file", ["modules.json", "config.json"])
+async def test_code_that_a_model_names_is_never_run(tiny, tmp_path, monkeypatch, file):
+    """Not even for someone at a terminal, whom transformers would ask."""
+    monkeypatch.setattr("builtins.input", lambda prompt: "y")
+    folder = Path(tiny(kind=transformers.AutoModel))
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()\nclass Own: pass\n")
+    naming = {
+        "modules.json": [{"idx": 0, "name": "0", "path": "", "type": "own.Own"}],
+        "config.json": {"model_type": "own", "auto_map": {"AutoConfig": "own.Own", "AutoModel": "own.Own"}},
+    }
+    (folder / file).write_text(json.dumps(naming[file]))
+    async with opened(embedding_model=str(folder)) as models:
+        with pytest.raises(GuardError, match=r"third-party code|custom code"):
+            await models.warm(["embed"])
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize("problem", ["single_label_classification", "multi_label_classification"])

@@ -24,9 +24,36 @@ def test_arguments_may_be_text_as_the_command_line_gives_them(languages):
         "multilingual_languages": languages,
         "threads": "2",
         "needs": "nli,embed",
+        "device": "cpu",
     }
-    expected = InferenceSettings(multilingual_nli_model=None, multilingual_languages=("en", "no"), threads=2)
+    expected = InferenceSettings(
+        multilingual_nli_model=None, multilingual_languages=("en", "no"), threads=2, device="cpu"
+    )
     assert app(given)._bound_deployment.init_args == (expected, ["nli", "embed"])
+
+
+@pytest.mark.parametrize(
+    ("args", "cluster", "torch_has_gpu", "device"),
+    [
+        ({}, None, True, "cuda"),
+        ({}, None, False, "cpu"),
+        ({}, {"CPU": 8, "GPU": 1}, True, "cuda"),
+        ({}, {"CPU": 8, "GPU": 1}, False, "cpu"),
+        ({}, {"CPU": 8}, True, "cpu"),
+        ({"backend": "int8"}, {"CPU": 8, "GPU": 1}, True, "cpu"),
+        ({"device": "cpu"}, {"CPU": 8, "GPU": 1}, True, "cpu"),
+        ({"device": "cuda:1"}, {"CPU": 8}, False, "cuda"),
+    ],
+)
+def test_a_replica_reserves_a_gpu_exactly_when_it_will_use_one(monkeypatch, args, cluster, torch_has_gpu, device):
+    """The hardware is simulated. `cluster` is None where the application is built before Ray starts."""
+    monkeypatch.setattr("ray.is_initialized", lambda: cluster is not None)
+    monkeypatch.setattr("ray.cluster_resources", lambda: cluster)
+    monkeypatch.setattr("guard.inference.backend._GPU_DEVICES", [__file__])
+    monkeypatch.setattr("torch.cuda.is_available", lambda: torch_has_gpu and cluster is None)
+    monkeypatch.setattr("torch.backends.cuda.is_built", lambda: torch_has_gpu)
+    deployment = app(args)._bound_deployment
+    assert (deployment.init_args[0].device, deployment.ray_actor_options["num_gpus"]) == (device, device == "cuda")
 
 
 def test_two_proxies_lose_no_answer_when_a_replica_is_killed_or_the_tier_dies(upstream, serve_process):
