@@ -103,11 +103,12 @@ def calibrate(
     split: Split = None,
 ) -> None:
     """Fit a probability and a threshold to labelled answers. Exits 1, writing nothing, if they cannot prove the aim."""
-    from guard.review.calibrate import run
+    from guard.review.calibrate import Configured, run
     from guard.runtime import Guard
 
     guard = Guard.from_config(config, upstream=upstream)
     chosen = guard.policy(policy or "default", [check]).unconditional()
+    entry = guard.config.policies[chosen.name].checks.get(check) or {}
 
     async def score(case: "Case") -> "Verdict":
         return await guard.score(case, policy=chosen)
@@ -118,9 +119,8 @@ def calibrate(
                 file,
                 store=guard.config.store,
                 output=output,
-                check=check,
+                check=Configured(check, chosen.rules[check], chosen.name, entry),
                 policy=policy,
-                high_is_bad=chosen.rules[check].high_is_bad,
                 max_error=max_error,
                 confidence=confidence,
                 all_labels=all_labels,

@@ -3,91 +3,65 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import pairwise
-from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from guard.core.case import message_text
-from guard.core.check import Thresholds
-from guard.core.finding import Span
 from guard.core.policy import Rule
 from guard.evaluate.baseline import Comparison
 from guard.evaluate.journal import Result
-from guard.evaluate.summary import OUTCOMES, CheckSummary, Summary, finding_outcome
+from guard.evaluate.summary import CheckSummary, Summary, finding_outcome
+from guard.review.display import AnswerView, environment
 
 CASES_SHOWN = 100
+_PASSAGES_SHOWN = 20
+_PASSAGE_CHARACTERS = 4000
 _BINS = 10
-
-
-class Piece(NamedTuple):
-    text: str
-    notes: list[str]
-    """What each span that covers it says."""
+_TONES = {"passed": "pass", "flagged": "flag", "blocked": "block", "not checked": "failure", "failed": "failure"}
+_CHANGE_TONES = {"worse": "block", "no longer checked": "failure", "better": "pass"}
 
 
 def render_report(summary: Summary, comparison: Comparison | None, title: str, notes: Sequence[str]) -> str:
-    templates = Environment(
-        loader=PackageLoader("guard.evaluate", "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["total"] = Counter.total
-    return templates.get_template("report.html").render(
+    """Only so many cases are shown whole. Every other that changed, failed or was flagged has a line."""
+    changed = [result for results in comparison.cases.values() for result in results] if comparison else []
+    ranked = list({result.entry.number: result for result in (*changed, *summary.worst_first)}.values())
+    page = environment("guard.evaluate").get_template("report.html")
+    return page.render(
         title=title,
         made=datetime.now(UTC),
+        notes=notes,
         summary=summary,
-        worst=summary.worst_first[:CASES_SHOWN],
-        outcomes=OUTCOMES[::-1],
-        histogram=histogram,
+        comparison=comparison,
+        shown=ranked[:CASES_SHOWN],
+        rest=list(filter(summary.faults, ranked[CASES_SHOWN:])),
+        tones=_TONES,
+        change_tones=_CHANGE_TONES,
+        bins=_bins,
         limits=_limits,
-        marked=marked,
-        finding_outcome=finding_outcome,
-        message_text=message_text,
+        view=_view,
     )
 
 
-def histogram(check: CheckSummary) -> list[Counter[str]]:
-    """For each tenth of the scale, how many scores had each outcome. A score of 1 is in the last."""
+def _bins(check: CheckSummary) -> list[tuple[int, list[tuple[str, int]]]]:
+    """For each tenth of the scale, how many scores it holds, and how many of each tone. A score of 1 is in the last."""
     bins = [Counter[str]() for _ in range(_BINS)]
     for finding in check.findings:
         if finding.score is not None:
-            bins[min(_BINS - 1, int(finding.score * _BINS + 1e-9))][finding_outcome(finding, check.rule)] += 1
-    return bins
+            bins[min(_BINS - 1, int(finding.score * _BINS + 1e-9))][_TONES[finding_outcome(finding, check.rule)]] += 1
+    return [(counts.total(), sorted(counts.items())) for counts in bins]
 
 
-def _limits(thresholds: Thresholds) -> dict[str, float]:
-    return {name.replace("_", " "): value for name, value in thresholds if value is not None}
+def _limits(check: CheckSummary) -> list[tuple[str, float]]:
+    return [(name.partition("_")[0], value) for name, value in check.rule.thresholds if value is not None]
 
 
-def marked(result: Result, rules: Mapping[str, Rule]) -> dict[str, list[Piece]]:
-    """Each of the answer's texts, cut where a faulty span begins or ends. Some checks report sound spans too."""
-    findings = result.verdict.findings
-    spans = [(name, span) for name, rule in rules.items() for span in findings[name].spans if _faulty(span, rule)]
-    return {
-        field: _pieces(text, [(name, span) for name, span in spans if span.field == field])
-        for field, text in result.entry.case.texts().items()
-    }
+def _view(result: Result, rules: Mapping[str, Rule]) -> AnswerView:
+    """A run counts a block as a block in any mode. A long context is cut, since each claim shows its own passage."""
+    case = result.entry.case
+    passages = {name: _cut(given) for name in ("retrieval_context", "context") if (given := getattr(case, name))}
+    return AnswerView(result.verdict.model_copy(update={"mode": "enforce"}), case.model_copy(update=passages), rules)
 
 
-def _faulty(span: Span, rule: Rule) -> bool:
-    return any(limits.action(span.score) != "pass" for limits in (rule.thresholds, rule.check.default_thresholds()))
-
-
-def _pieces(text: str, spans: Sequence[tuple[str, Span]]) -> list[Piece]:
-    starting: dict[int, list[tuple[int, str]]] = {}
-    cuts = {0, len(text)}
-    for name, span in spans:
-        start, end = max(0, span.start), min(len(text), span.end)
-        if start < end:
-            cuts |= {start, end}
-            note = ": ".join(filter(None, (name, span.label)))
-            starting.setdefault(start, []).append((end, f"{note} ({span.passage})" if span.passage else note))
-    pieces: list[Piece] = []
-    covering: list[tuple[int, str]] = []
-    for start, end in pairwise(sorted(cuts)):
-        covering = [(until, note) for until, note in covering if until > start] + starting.get(start, [])
-        pieces.append(Piece(text[start:end], [note for _, note in covering]))
-    return pieces
+def _cut(passages: Sequence[str]) -> list[str]:
+    shown = [
+        text[:_PASSAGE_CHARACTERS] + "…" * (len(text) > _PASSAGE_CHARACTERS) for text in passages[:_PASSAGES_SHOWN]
+    ]
+    left_out = len(passages) - len(shown)
+    return [*shown, f"(Passages left out from here on: {left_out}.)"] if left_out else shown

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from guard.core.case import Case, Message, message_text
 from guard.core.errors import GuardError, explain
 from guard.records.cells import looks_structured, sole, structure
-from guard.records.conversations import answer_fields, as_sent, calls_in, reply_in, turns_in
+from guard.records.conversations import ROLES, answer_fields, as_sent, calls_in, reply_in, turns_in
 from guard.records.fields import NAMES, candidates, field_columns, likely_field, map_flag, require_one_answer
 from guard.records.row import Row, column_name, listed, paths
 
@@ -143,6 +143,8 @@ def _answer_from_conversation(
     column, answered = columns.get("actual_output"), spoken[-1:] == [len(turns) - 1]
     if columns["input"] in ("input", "question") and "input" not in row.mapped and (column or not answered):
         return fields
+    if unknown := [str(turn.get("role")) for turn in turns if turn.get("role") not in ROLES]:
+        raise GuardError(f"{row.where}: a message has the role {listed(unknown[:1])}, not one of {listed(ROLES)}")
     if column:
         if answered:
             if message_text(turns[-1]) == fields["actual_output"]:

@@ -7,12 +7,17 @@ from guard.core.case import Message, ToolCall, message_text
 from guard.records.cells import structure
 from guard.records.row import column_name
 
-_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
+ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_TYPES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
 _WIRE_KEYS = ("role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal")
 
 
-def _role(turn: Any) -> Any:
-    return turn.get("role") or _ROLES.get(str(turn.get("type"))) if isinstance(turn, dict) else None
+def _role(turn: Any) -> str | None:
+    """Ragas and LangChain give a message a `type` in place of a role."""
+    if not isinstance(turn, dict):
+        return None
+    role = str(turn.get("role") or "").strip().lower()
+    return _TYPES.get(role, role) or _TYPES.get(str(turn.get("type")))
 
 
 def turns_in(value: Any) -> list[Message] | None:
@@ -21,7 +26,9 @@ def turns_in(value: Any) -> list[Message] | None:
     turns = value.get("messages") if isinstance(value, dict) else value
     if not (isinstance(turns, list) and turns and all(map(_role, turns))):
         return None
-    return turns if all("role" in turn for turn in turns) else _with_roles(turns)
+    if all("role" in turn for turn in turns):
+        return [turn | {"role": _role(turn)} for turn in turns]
+    return _with_roles(turns)
 
 
 def _with_roles(turns: list[Message]) -> list[Message]:
@@ -29,7 +36,7 @@ def _with_roles(turns: list[Message]) -> list[Message]:
     messages = []
     unanswered: deque[str] = deque()
     for number, turn in enumerate(turns):
-        message = {"role": _role(turn), "content": turn.get("content")}
+        message: Message = {"role": _role(turn), "content": turn.get("content")}
         if calls := turn.get("tool_calls"):
             if not isinstance(calls, list):
                 raise ValueError("has tool_calls that are not a list")

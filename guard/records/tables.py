@@ -126,7 +126,7 @@ def _visible_sheets(path: Path, content: bytes) -> dict[str, list[list[str]]]:
         ):
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some writers state a wrong size.
+                    sheet.reset_dimensions()  # Some writers state a wrong size.
                     sheets[sheet.title] = [list(map(_shown, cells)) for cells in sheet.iter_rows()]
     except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError):
         raise GuardError(f"{path} is not an Excel workbook, or is damaged or has a password") from None

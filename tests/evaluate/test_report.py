@@ -1,13 +1,9 @@
 from html.parser import HTMLParser
 
-from guard.checks.registry import build_rule
-from guard.core.case import Case
+from guard.core.errors import Failed
 from guard.core.finding import Finding, Span
-from guard.core.verdict import Verdict
-from guard.evaluate.cases import Entry
-from guard.evaluate.journal import Result
-from guard.evaluate.report import CASES_SHOWN, marked
-from tests.evaluate.workspace import HALF, RIGHT, WRONG, case
+from guard.evaluate.report import CASES_SHOWN
+from tests.evaluate.workspace import HALF, RELEASED, RIGHT, WRONG, case
 
 MARKUP = '"><img src=x onerror=alert(1)></style><script>alert(1)</script>{{ 7 * 7 }}'
 
@@ -60,20 +56,41 @@ def test_text_stays_text_and_the_page_loads_nothing(work):
     assert MARKUP in page.inside("b")
 
 
-def test_a_long_run_lists_only_the_worst(work):
-    work.configure({"pii": {}})
-    work.run(*[RIGHT] * CASES_SHOWN, case("leak", "Write to ann.lee@gmail.com."))
+def down_for_late_cases(case, ctx):
+    if case.input == "Late":
+        raise Failed("It is down.")
+    return 1.0
+
+
+def test_a_long_run_shows_the_worst_whole_and_lists_every_other_flag_and_failure(work):
+    work.configure({"pii": {}, "own": {"type": f"{__name__}:down_for_late_cases"}})
+    leaks = [case(f"leak-{n}", "Write to ann.lee@gmail.com.") for n in range(CASES_SHOWN + 1)]
+    work.run(RIGHT, *leaks, leaks[0] | {"id": "both", "input": "Late"}, case("outage", "Hi", input="Late"))
     page = Page(work.report)
-    assert sum(tag == "details" for tag, _ in page.tags) == CASES_SHOWN
-    assert page.inside("mark") == ["ann.lee@gmail.com"]
+    assert page.inside("mark") == ["ann.lee@gmail.com"] * CASES_SHOWN
+    assert {"both", "outage", *(leak["id"] for leak in leaks)} <= set(page.inside("b"))
+    assert page.inside("p").count("own failed: It is down.") == 2
+    assert "<span>A check failed</span><b>2</b><small>1 also flagged" in work.report.read_text()
 
 
-def test_overlapping_faults_keep_every_character_once_and_sound_spans_are_not_marked():
-    findings = {
-        "one": Finding(score=0, spans=[Span(start=1, end=4, score=0, label="wrong")]),
-        "two": Finding(score=0, spans=[Span(start=0, end=1, score=0.9), Span(start=3, end=99, score=0)]),
-    }
-    verdict = Verdict(action="flag", coverage="full", policy="default", findings=findings)
-    result = Result(Entry(1, Case(input="?", actual_output="🙂abcde"), {}), verdict)
-    pieces = marked(result, dict.fromkeys(findings, build_rule("faithfulness", None)))["content"]
-    assert pieces == [("🙂", []), ("ab", ["one: wrong"]), ("c", ["one: wrong", "two"]), ("de", ["two"])]
+def contradicted_by_the_last_passage(case, ctx):
+    span = Span(start=0, end=8, score=0, label="contradicted", passage=case.retrieval_context[-1], document=29)
+    return Finding(score=0, spans=[span])
+
+
+def test_the_deciding_passage_is_printed_beside_its_claim_however_late_it_comes(work):
+    work.configure({"own": {"type": f"{__name__}:contradicted_by_the_last_passage"}})
+    work.run(case("late", "In 1975. Enjoy!", retrieval_context=["It is steel."] * 29 + ["It opened in 1932."]))
+    texts = Page(work.report).inside("div")
+    assert [text for text in texts if "19" in text][-2:] == ["In 1975.", "It opened in 1932."]
+
+
+def test_it_shows_the_changes_since_the_baseline_and_what_this_run_did(work):
+    cases = (HALF, RIGHT | {"actual_output": "In 1975."}, WRONG | {"actual_output": "In 1932."})
+    work.run(*cases)
+    work.run(baseline=RELEASED)
+    page = Page(work.report)
+    assert "Worse than the baseline" in page.inside("span")
+    changes = ["faithfulness blocked at 0.00, was passed at 1.00", "faithfulness passed at 1.00, was blocked at 0.00"]
+    assert [text for text in page.inside("p") if ", was " in text] == changes
+    assert page.inside("p")[0].endswith("This run scored 0 cases with 0 model calls.")

@@ -52,6 +52,7 @@ AS_THEY_ARE = {
     ),
     "langchain": (OWN | {"retrieval_context": [{"page_content": text, "metadata": {}} for text in PASSAGES]}, RAG),
     "openai": ({"messages": [USER, BOT | {"weight": 1}]}, CHAT),
+    "openai, typed": ({"messages": [USER | {"role": "Human"}, BOT | {"role": "Assistant "}]}, CHAT),
     "openai, answer repeated": ({"messages": [USER, BOT], "response": A}, CHAT),
     "openai, logged": ({"input": {"messages": [USER]}, "response": {"choices": [{"message": BOT}]}}, CHAT),
     "langfuse": ({"id": "t1", "input": [USER], "output": BOT}, CHAT),
@@ -140,6 +141,7 @@ def test_a_path_reaches_into_lists_and_may_be_missing_from_a_record(read):
     ("record", "columns", "words"),
     [
         (OWN, ["context=meta.docs"], "has meta.docs; the first has input, actual_output"),
+        ({"messages": [USER, BOT, USER, BOT | {"role": "bot"}]}, [], "a message has the role bot"),
         (OWN, ["input=a", "input=b"], "names input twice"),
         ({"messages": [USER, BOT], "answer": GOLD}, [], "either answer or the last turn of messages"),
         ({"input": Q, "out": {"n": 1, "answer": A}}, ["actual_output=out.n.answer"], "the first has input, out.n"),

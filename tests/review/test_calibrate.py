@@ -1,9 +1,11 @@
 import asyncio
 import json
 import random
+import re
 
 import numpy as np
 import pytest
+import yaml
 
 from guard.checks.registry import build_rule
 from guard.core.calibration import Calibration
@@ -11,10 +13,9 @@ from guard.core.errors import GuardError
 from guard.core.finding import Finding
 from guard.evaluate.command import run as evaluate
 from guard.review import StoreSettings
-from guard.review.calibrate import run
+from guard.review.calibrate import Configured, run
 from guard.review.calibrate.answers import Answer, from_file
 from guard.review.calibrate.fit import HeldOut, fit
-from guard.review.calibrate.report import Report
 from guard.review.calibrate.sample import Sample, build
 from guard.review.calibrate.threshold import Aim, design_effect, lowest_threshold
 from tests.review.support import CASE, FIXTURES, client_of, opened, verdict
@@ -35,14 +36,11 @@ def rows(count, seed=0):
 
 
 @pytest.fixture
-def calibrate(tmp_path, sqlite_url, monkeypatch):
-    """Runs the command on rows, a file's text or the store. Gives the calibration, or None if it wrote nothing.
+def calibrate(tmp_path, sqlite_url):
+    """Runs the command on rows, a file's text or the store. Gives the calibration, or None if it wrote nothing."""
 
-    The plots are slow, so only the test of the real command draws them.
-    """
-    monkeypatch.setattr(Report, "_plots", lambda _: "")
-
-    async def calibrate(given=None, name="labels.jsonl", **options):
+    async def calibrate(given=None, name="labels.jsonl", check="confidence", entry=None, **options):
+        options["check"] = Configured(check, build_rule(check, entry), entry=entry or {})
         file, output = None, tmp_path / "out" / "calibration.json"
         output.parent.mkdir(exist_ok=True)
         if given is not None:
@@ -143,10 +141,56 @@ async def test_a_policy_loads_the_file_and_flags_by_it(calibrate, tmp_path, caps
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 
-async def test_a_score_that_rises_with_risk(calibrate):
+async def test_a_score_that_rises_with_risk(calibrate, capsys):
     flipped = [{"hallucination": round(1 - row["score"], 4), "correct": row["correct"]} for row in rows(600)]
-    risk = await calibrate(flipped, check="hallucination", high_is_bad=True, max_error=0.1)
+    risk = await calibrate(flipped, check="hallucination", max_error=0.1)
     assert risk.at(0.1) > risk.flag_below > risk.at(0.8)
+    stated = float(re.search(r"its hallucination score is above (\S+)", capsys.readouterr().out)[1])
+    assert risk.at(stated - 0.001) > risk.flag_below > risk.at(stated + 0.001)
+
+
+@pytest.mark.parametrize(
+    ("check", "entry", "key"),
+    [
+        ("confidence", {"flag_below": 0.9, "reflection_rounds": 0}, "flag_below is 0.9"),
+        ("hallucination", {"flag_above": 0.1, "block_above": 0.95}, "flag_above is 0.1"),
+        ("toxicity", {}, None),
+    ],
+)
+async def test_the_setting_to_paste_does_what_is_promised(calibrate, capsys, tmp_path, check, entry, key):
+    today = build_rule(check, entry)
+    given = [row | {"score": 1 - row["score"]} if today.high_is_bad else row for row in rows(600)]
+    await calibrate(given, check=check, entry=entry, max_error=0.1)
+    printed = capsys.readouterr()
+    assert f"policies.default.checks.{check}.{key}" in printed.err if key else not printed.err
+
+    pasted = build_rule(check, yaml.safe_load(printed.out.split("\n\n")[2])[check], folder=tmp_path / "out")
+    assert pasted.check == today.check
+    before, after = ([rule.action(Finding(score=row["score"])) for row in given] for rule in (today, pasted))
+    assert before.count("block") == after.count("block")
+    was, now = (np.array(actions) != "pass" for actions in (before, after))
+    right = np.array([row["correct"] for row in given])
+    assert f"newly flags {sum(now & ~was)}, and no longer flags {sum(was & ~now)}\n" in printed.out
+    page = (tmp_path / "out" / "calibration.report.html").read_text()
+    for share, kind in ((now[~right].mean(), "wrong"), (now[right].mean(), "right")):
+        assert f"{share:.1%} of the {kind} answers" in printed.out
+        assert f"<b>{share:.1%}</b><small>of the {kind} answers" in page
+
+
+async def test_an_answer_that_another_check_flags_does_not_change(calibrate, capsys):
+    other = {"pii": {"score": 1, "action": "flag"}}
+    given = [
+        row | {"findings": {"confidence": {"score": row["score"], "action": "pass"}, **other}} for row in rows(400)
+    ]
+    await calibrate(given, max_error=0.15)
+    assert "newly flags 0, and no longer flags 0" in capsys.readouterr().out
+
+
+async def test_an_alternative_is_what_its_aim_would_give(calibrate, capsys):
+    await calibrate(rows(600), max_error=0.1)
+    offered = re.search(r"--max-error 0.2 flags below (\S+), catches (\S+)", capsys.readouterr().out)
+    await calibrate(rows(600), max_error=0.2)
+    assert re.search(r"is below (\S+)\nCatches +(\S+)", capsys.readouterr().out).groups() == offered.groups()
 
 
 @pytest.mark.parametrize(("telling", "low", "high"), [("consistency", 0.8, 1), ("reflection", 0, 0.2)])
@@ -204,6 +248,9 @@ async def test_every_shape_of_file_gives_the_same_calibration(calibrate):
     )
     assert await calibrate(sheet + "0,5;\r\n", "sheet.csv", max_error=0.15) == expected
 
+    nested = [{"run": {"c": row["score"]}, "ok": row["correct"]} for row in given]
+    assert await calibrate(nested, max_error=0.15, columns=["score=run.c", "correct=ok"]) == expected
+
     evaluated = [
         verdict(score=row["score"]).for_admin() | {"case": {"columns": {"correct": str(row["correct"])}}}
         for row in given
@@ -235,7 +282,7 @@ def test_the_command_scores_a_file_and_a_proxy_loads_the_result(serve, upstream,
     assert done.returncode == 0, done.stderr
     assert "50.0% of answers, of which 0.0% are labelled wrong" in done.stdout
     page = (tmp_path / "calibration.report.html").read_text(encoding="utf-8")
-    assert "Reliability" in page and "Risk and coverage" in page
+    assert "The alternatives" in page and "confidence: {calibration: calibration.json}" in page
 
     server = serve(checks={"confidence": {"calibration": str(tmp_path / "calibration.json"), "reflection_rounds": 0}})
     for samples, action in ((["7", "7", "7", "7", "9"], "pass"), (["7", "7", "9", "9", "9"], "flag")):

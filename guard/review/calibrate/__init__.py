@@ -8,13 +8,14 @@ from pathlib import Path
 
 from guard.core.errors import GuardError
 from guard.review.calibrate.answers import Scorer, from_file, from_store
+from guard.review.calibrate.configured import Configured
 from guard.review.calibrate.fit import Fit, HeldOut, fit
 from guard.review.calibrate.report import Report
 from guard.review.calibrate.sample import CannotCalibrate, build
 from guard.review.calibrate.threshold import Aim, Cuts, lowest_threshold
 from guard.review.settings import StoreSettings
 
-__all__ = ["run"]
+__all__ = ["Configured", "run"]
 
 
 async def run(
@@ -22,9 +23,8 @@ async def run(
     *,
     store: StoreSettings,
     output: Path,
-    check: str = "confidence",
+    check: Configured,
     policy: str | None = None,
-    high_is_bad: bool = False,
     max_error: float = 0.05,
     confidence: float = 0.95,
     all_labels: bool = False,
@@ -43,12 +43,12 @@ async def run(
         raise GuardError("--confidence is a share between 0.5 and 1, such as 0.95")
     aim, report = Aim(max_error, confidence), _report_path(file, output, report)
     if file:
-        labelled = traffic = await from_file(file, check, policy, score, columns, split)
+        labelled = traffic = await from_file(file, check.name, policy, score, columns, split)
     else:
-        labelled, traffic = await asyncio.to_thread(from_store, store, check, policy)
+        labelled, traffic = await asyncio.to_thread(from_store, store, check.name, policy)
     try:
-        sample = build(labelled, traffic, check, all_labels=all_labels)
-        fitted = fit(sample, aim, high_is_bad=high_is_bad)
+        sample = build(labelled, traffic, check.name, all_labels=all_labels)
+        fitted = fit(sample, aim, high_is_bad=check.rule.high_is_bad)
         if not fitted.reached:
             raise CannotCalibrate(" ".join([_why_not(fitted, aim), *sample.notes]))
     except CannotCalibrate as cause:
@@ -57,12 +57,14 @@ async def run(
 
     policies = {None, *(answer.policy for answer in labelled if answer.correct is not None)}
     replayed = [answer for answer in traffic if answer.policy in policies]
-    result = Report(check, aim, fitted, HeldOut.of(sample, aim, high_is_bad=high_is_bad), replayed)
+    held_out = HeldOut.of(sample, aim, high_is_bad=check.rule.high_is_bad)
+    result = Report(check, aim, fitted, held_out, replayed, output)
     _replace(report, result.html())
     _replace(output, fitted.calibration.model_copy(update={"report": result.figures()}).model_dump_json() + "\n")
-    for title, text in result.lines():
-        print(f"{title:<14}{text}")
-    print(f"\nWrote {output}, and plots in {report}. To use it, give the {check} check `calibration: {output.name}`.")
+    print(result.text())
+    for warning in result.warnings():
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(f"Wrote {output}, and a report in {report}.")
     return 0
 
 

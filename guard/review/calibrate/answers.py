@@ -47,6 +47,8 @@ class Answer:
     question: str = ""
     policy: str | None = None
     passed: bool | None = None
+    flagged_otherwise: bool = False
+    """Whether another check flagged or blocked it."""
     failure: bool = False
     from_queue: bool = False
     keep_probability: float = 1.0
@@ -112,6 +114,7 @@ def _answer(values: Mapping[str, Any], where: str, check: str) -> Answer:
         question=question_of(given),
         policy=record.policy,
         passed=passed,
+        flagged_otherwise=any(f.action in ("flag", "block") for n, f in (record.findings or {}).items() if n != check),
         failure=record.cause == "failure",
         from_queue=record.from_queue,
         keep_probability=record.keep_probability,

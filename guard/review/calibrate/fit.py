@@ -74,7 +74,7 @@ class HeldOut:
             reached += fitted.reached
         return cls(sample, probability, passed, base_rate, reached)
 
-    def bins(self) -> tuple[Floats, Floats, Floats]:
+    def bins(self, count: int = _BINS) -> tuple[Floats, Floats, Floats]:
         """The mean probability, the share right and the share of the weight, in bins of equal weight.
 
         Ties are shuffled, as the sample lists the wrong answers of a score before the right ones.
@@ -82,7 +82,7 @@ class HeldOut:
         shuffled = np.random.default_rng(0).permutation(len(self.sample))
         order = shuffled[np.argsort(self.probability[shuffled], kind="stable")]
         weight = self.sample.weight[order] / self.sample.weight.sum()
-        _, index = np.unique(((weight.cumsum() - weight / 2) * _BINS).astype(int), return_inverse=True)
+        _, index = np.unique(((weight.cumsum() - weight / 2) * count).astype(int), return_inverse=True)
         mass = np.bincount(index, weight).astype(float)
         said, was = (np.bincount(index, weight * v[order]) / mass for v in (self.probability, self.sample.correct))
         return said, was, mass
