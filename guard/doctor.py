@@ -15,6 +15,7 @@ from guard.core.policy import Policy
 from guard.formats import CHAT
 from guard.formats.base import model_of
 from guard.formats.wire import Json, loads
+from guard.llm.caching import SHORTEST_CACHED
 from guard.llm.caller import Caller, CallRejected, Target, usable
 from guard.llm.endpoint import NETWORK_ERRORS
 from guard.llm.extra_calls import ExtraCalls, Origin
@@ -27,6 +28,7 @@ _QUESTION = "Reply with one word: ready."
 _NO_ENTRY = (401, 403)
 _INSTRUCTION_TOKENS = {"sample": 60, "reflection": 120, "judge": 400}
 _REASONING_TOKENS = 100
+_CACHE_READ_PRICE = 0.1
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,22 @@ def _planned(policy: Policy, upstreams: Upstreams) -> dict[str, float]:
     return {purpose: count for purpose, count in calls.items() if count}
 
 
+def _with_caching(tokens: float, upstreams: Upstreams, traffic: Traffic) -> str:
+    """`tokens` is what the extra calls come to if the samples read the prompt from the cache."""
+    if traffic.prompt_tokens < SHORTEST_CACHED:
+        return f"Caching saves nothing at this size: OpenAI and Anthropic cache from {SHORTEST_CACHED:,} tokens in."
+    condition = ""
+    if upstreams.sampling == "parallel":
+        condition = " That takes `upstream.sampling: cached`."
+    elif upstreams.main and upstreams.main.provider.cache == "opt-in":
+        condition = " That takes `cache_control` in the app's requests."
+    times = tokens / (traffic.prompt_tokens + traffic.answer_tokens)
+    return (
+        f"With caching, where samples read the prompt at {_CACHE_READ_PRICE:.0%} of its price: "
+        f"the cost of {tokens:,.0f} extra tokens, {times:.1f} times the answer's own.{condition}"
+    )
+
+
 def _projection(served: ServedPolicy, upstreams: Upstreams, traffic: Traffic) -> Iterator[str]:
     calls = _planned(served.policy, upstreams)
     if not calls:
@@ -167,6 +185,8 @@ def _projection(served: ServedPolicy, upstreams: Upstreams, traffic: Traffic) ->
     )
     if served.settings.offline:
         return
+    if upstreams.main and (samples := calls.get("sample")):
+        yield _with_caching(tokens - samples * traffic.prompt_tokens * (1 - _CACHE_READ_PRICE), upstreams, traffic)
     minute = tokens * traffic.rps * 60
     yield (
         f"At {traffic.rps:g} answers a second: {total * traffic.rps:,g} extra calls a second, "

@@ -1,15 +1,23 @@
 """What the rest of the guard needs to know about a route's wire format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from guard.core.case import Case, Message, Token
+from guard.core.case import Case, Token
 from guard.formats import sse
 from guard.formats.transcript import Step, Transcript
+from guard.formats.turns import Place
 from guard.formats.wire import Json, integer, loads, objects, string
 from guard.text.content import well_formed
 
+RUNS_HOSTED = "another call could run a hosted tool again"
+ONLY_WARMS = "the request only warms the prompt cache"
+
+_THINKING = (
+    "chat_template_kwargs", "enable_thinking", "think", "thinking", "thinking_budget", "thinking_token_budget",
+    "reasoning", "reasoning_effort",
+)  # fmt: skip
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error"}
 
 
@@ -53,6 +61,8 @@ class Reader(ABC):
             self.transcript.error = step.last = True
         elif not step.known:
             self.transcript.unknown = True
+        if step.fragments and self.transcript.on_text:
+            self.transcript.on_text()
         return step
 
     @abstractmethod
@@ -62,6 +72,10 @@ class Reader(ABC):
     @abstractmethod
     def scrub(self, payload: Json, choices: Collection[int]) -> None:
         """Remove what else gives away these choices' edited text, such as logprobs."""
+
+    def without_signed(self, payload: Json, choices: Collection[int]) -> Json | None:
+        """What may still be sent of a body or an event once an edit has voided these choices' signed reasoning."""
+        return payload
 
     @abstractmethod
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
@@ -91,7 +105,10 @@ class Format(ABC):
     """Bytes by which a stream shows, unparsed, that its answer is complete."""
     token_field: ClassVar[str | None] = None
     """The name of the cap on tokens, where the format leaves providers no choice."""
+    needs_cap: ClassVar[bool] = False
     takes_n: ClassVar[bool] = True
+    streaming: ClassVar[Json] = {"stream": True, "stream_options": {"include_usage": True}}
+    """The keys that ask for a stream which reports its usage."""
 
     @abstractmethod
     def reader(self) -> Reader: ...
@@ -101,8 +118,22 @@ class Format(ABC):
         """The request as a case with no answer. Raises `GuardError` only for what no upstream would take."""
 
     @abstractmethod
-    def sample(self, body: Json, instruction: str) -> Json:
-        """The request with the instruction at the end of its last user turn. May raise `Unchecked`."""
+    def texts(self, body: Json) -> Iterator[Place]:
+        """Every string of the conversation that may be rewritten: never signed reasoning, ids, URLs or binary data.
+
+        An earlier call's arguments are one JSON text where the request has them so, and otherwise each string in them.
+        """
+
+    @abstractmethod
+    def unrepeatable(self, body: Json) -> str | None:
+        """Why the request must not be sent again, if so. A tool or an item of an unknown kind is reason enough."""
+
+    @abstractmethod
+    def sample(self, body: Json, instruction: str, *, marked: bool = False) -> Json:
+        """The request with the instruction after all else, or without it where it would change what comes before.
+
+        `marked` asks for a cache breakpoint between the two.
+        """
 
     @abstractmethod
     def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
@@ -117,6 +148,18 @@ class Format(ABC):
         """The same, in a stream that has begun."""
         return sse.encode(self.error(status, code, message))
 
+    def user(self, body: Json) -> str | None:
+        """The app's name for its end user."""
+        return well_formed(string(body.get("safety_identifier")) or string(body.get("user"))) or None
+
+    def identity(self, body: Json) -> Json:
+        """The keys that say on whose behalf a call is made."""
+        return only(body, ("user", "safety_identifier", "prompt_cache_key", "appId"))
+
+    def thinking(self, body: Json) -> Json:
+        """The keys that say whether the model thinks, and how hard."""
+        return only(body, _THINKING)
+
     def choice_count(self, body: Json) -> int:
         """How many choices the request asks for."""
         return max(1, integer(body.get("n")))
@@ -128,22 +171,6 @@ class Format(ABC):
 
 def model_of(body: Json) -> str | None:
     return well_formed(string(body.get("model"))) or None
-
-
-def instructed(messages: Sequence[Message], instruction: str, part_type: str) -> list[Message]:
-    """Extends the last user turn rather than adding one, for strict chat templates and prefix caches."""
-    if not instruction:
-        return list(messages)
-    for at in reversed(range(len(messages))):
-        turn = messages[at]
-        if turn.get("role") == "user":
-            content = turn.get("content")
-            if isinstance(content, list):
-                content = [*content, {"type": part_type, "text": f"\n\n{instruction}"}]
-            else:
-                content = f"{string(content)}\n\n{instruction}"
-            return [*messages[:at], {**turn, "content": content}, *messages[at + 1 :]]
-    return [*messages, {"role": "user", "content": instruction}]
 
 
 def only(source: Mapping[str, Any], keys: Collection[str]) -> Json:

@@ -1,17 +1,19 @@
 """Chat Completions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from guard.core.case import Case
 from guard.core.errors import GuardError
-from guard.formats.base import Format, Reader, instructed, model_of, tokens
+from guard.formats.base import RUNS_HOSTED, Format, Reader, model_of, tokens
 from guard.formats.choices import ChoicesReader, indexed
 from guard.formats.transcript import Choice, Encoded, Fragment
+from guard.formats.turns import Place, content_texts, from_user, instructed, leaves, strings, takes_instruction
 from guard.formats.wire import Json, integer, obj, objects, string
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
 _PART_FIELDS = {"text": "content", "refusal": "refusal", "thinking": "reasoning"}
 _REWRITTEN = {"role", "content", "refusal", "tool_calls", "function_call", "audio", "reasoning_details"}
+_SIGNED_SHELVES = ("reasoning_details", "thinking_blocks", "content")
 _GRAMMARS = ("guided_choice", "guided_regex", "guided_grammar", "structured_outputs", "grammar")
 
 
@@ -30,13 +32,33 @@ def _deduplicated(choice: Choice, field: str, places: list[tuple[Json, str]], cl
     return fragments
 
 
+def _is_signed(block: Json) -> bool:
+    """A stream gives the signature after the text, so a block counts if it is of a kind that gets one."""
+    signable = block.get("type") == "reasoning.text" and block.get("format") != "unknown"
+    return signable or "signature" in block or isinstance(block.get("thinking"), str)
+
+
+def _has_signed(message: Json) -> bool:
+    shelves = (message[key] for key in _SIGNED_SHELVES if isinstance(message.get(key), list))
+    return any(_is_signed(block) for shelf in shelves for block in objects(shelf))
+
+
+def _thinks(message: Json) -> bool:
+    """Gemini keeps its reasoning in the `extra_content` of a call."""
+    in_calls = any(call.get("extra_content") for call in objects(message.get("tool_calls")))
+    return in_calls or _has_signed(message) or any(message.get(key) for key in (*_REASONING, "reasoning_details"))
+
+
 class ChatReader(ChoicesReader):
     body_object = "chat.completion"
     chunk_object = "chat.completion.chunk"
 
     def __init__(self) -> None:
         super().__init__()
-        self._last_call: dict[int, str] = {}
+        self._last_index: dict[int, int] = {}
+        self._calls: dict[tuple[int, int, str], int] = {}
+        """Each streamed call's number, by its choice, index and id."""
+        self._current: dict[tuple[int, int], int] = {}
         self._begun: set[int] = set()
         self._spoken: set[int] = set()
 
@@ -86,15 +108,24 @@ class ChatReader(ChoicesReader):
                         self.transcript.garbled = True
         return fragments
 
-    def _call_key(self, choice: Choice, call: Json) -> str:
-        """Without an index, an id starts a new call and its absence continues the last."""
-        index = integer(call.get("index"), -1)
-        key = str(index) if index >= 0 else string(call.get("id")) or self._last_call.get(choice.index, "0")
-        self._last_call[choice.index] = key
-        return key
+    def _call_key(self, choice: Choice, call: Json) -> Hashable:
+        """A new id starts a new call, even under an index that is in use. Without one, the index's last call goes on.
+
+        Some servers make up an id for each piece of a call's arguments, so a piece with no name never starts one.
+        """
+        index = self._last_index[choice.index] = integer(call.get("index"), self._last_index.get(choice.index, 0))
+        function, given = obj(call.get("function") or call.get("custom")), string(call.get("id"))
+        slot = choice.index, index
+        only_arguments = not function.get("name") and (function.get("arguments") or function.get("input"))
+        if (*slot, given) not in self._calls:
+            goes_on = slot in self._current and (not given or only_arguments)
+            self._calls[*slot, given] = self._current[slot] if goes_on else len(self._calls)
+        if given or slot not in self._current:
+            self._current[slot] = self._calls[*slot, given]
+        return "call", self._current[slot]
 
     @staticmethod
-    def _read_call(choice: Choice, key: int | str, function: Json) -> list[Fragment]:
+    def _read_call(choice: Choice, key: Hashable, function: Json) -> list[Fragment]:
         field = choice.tool_field(key)
         if (name := string(function.get("name"))) != choice.tool_names[field]:
             choice.tool_names[field] += name
@@ -114,6 +145,16 @@ class ChatReader(ChoicesReader):
                 if not (key in _REASONING and isinstance(message[key], str)):
                     del message[key]
             obj(message.get("audio")).pop("data", None)
+
+    def holds_signed(self, entry: Json) -> bool:
+        return _has_signed(self._message(entry))
+
+    def without_signed(self, payload: Json, choices: Collection[int]) -> Json | None:
+        for message in (self._message(entry) for index, entry in indexed(payload) if index in choices):
+            for key in _SIGNED_SHELVES:
+                if isinstance(message.get(key), list):
+                    message[key] = [block for block in message[key] if not _is_signed(obj(block))]
+        return payload
 
     def sent(self, payload: Json) -> None:
         for index, entry in indexed(payload):
@@ -150,9 +191,27 @@ class Chat(Format):
             model=model_of(body),
         )
 
-    def sample(self, body: Json, instruction: str) -> Json:
+    def texts(self, body: Json) -> Iterator[Place]:
+        for message in objects(body.get("messages")):
+            yield from content_texts(message, "content", "text", "refusal")
+            yield from strings(message, "refusal", *(() if _has_signed(message) else _REASONING))
+            calls = [obj(call.get("function") or call.get("custom")) for call in objects(message.get("tool_calls"))]
+            for call in (*calls, obj(message.get("function_call"))):
+                for key in call.keys() & {"arguments", "input"}:
+                    yield from leaves(call, key)
+        yield from content_texts(obj(body.get("prediction")), "content", "text")
+
+    def unrepeatable(self, body: Json) -> str | None:
+        tools = (tool for holder in (body, *objects(body.get("messages"))) for tool in objects(holder.get("tools")))
+        return (
+            RUNS_HOSTED if any(tool.get("type", "function") not in ("function", "custom") for tool in tools) else None
+        )
+
+    def sample(self, body: Json, instruction: str, *, marked: bool = False) -> Json:
         sample = {key: value for key, value in body.items() if key != "stop"}
-        return sample | {"messages": instructed(body["messages"], instruction, "text")}
+        if instruction and takes_instruction(body["messages"], from_user, _thinks):
+            sample["messages"] = instructed(body["messages"], instruction, "text", marked=marked)
+        return sample
 
     def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
         content = [*attachments, {"type": "text", "text": text}] if attachments else text

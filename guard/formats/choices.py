@@ -28,6 +28,10 @@ class ChoicesReader(Reader):
     @abstractmethod
     def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]: ...
 
+    def holds_signed(self, entry: Json) -> bool:
+        """Whether the choice holds reasoning that has a signature, or may yet get one."""
+        return False
+
     @abstractmethod
     def saying(self, choice: int, text: str, streamed: bool) -> Json:
         """The keys with which a choice holds this text."""
@@ -39,6 +43,7 @@ class ChoicesReader(Reader):
             return Step(known="usage" in payload or payload.get("type") == "ping")
         if not self._envelope.get("id"):  # Azure's first chunk has empty fields
             self._envelope = only(payload, _ENVELOPE)
+            self.transcript.identify(payload)
         step = Step()
         entries = indexed(payload)
         self.transcript.garbled |= len(entries) < len(payload["choices"])
@@ -49,6 +54,8 @@ class ChoicesReader(Reader):
                 fields = {fragment.field for fragment in fragments}
                 resumes = (TOOL, "content") if fields == {"reasoning"} else (TOOL,)  # a thought may split a sentence
                 choice.growing = fields | {name for name in choice.growing if name.startswith(resumes)}
+            if self.holds_signed(entry):
+                step.signed |= {(index, "reasoning")}
             if reason := entry.get("finish_reason"):
                 choice.finish_reason, choice.growing, step.finishing = str(reason), set(), True
         return step

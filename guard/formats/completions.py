@@ -1,13 +1,14 @@
 """Legacy completions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from guard.core.case import Case, Token
-from guard.core.errors import GuardError, Unchecked
+from guard.core.errors import GuardError
 from guard.formats.base import Format, Reader, model_of, tokens
 from guard.formats.chat import demanded_format
 from guard.formats.choices import ChoicesReader
 from guard.formats.transcript import Choice, Fragment
+from guard.formats.turns import Place, content_texts, strings
 from guard.formats.wire import Json, integer, obj, objects, string
 from guard.text.content import well_formed
 
@@ -52,10 +53,15 @@ class Completions(Format):
         text = string(prompts[choice // max(1, integer(body.get("n"))) % len(prompts)])
         return Case(input=well_formed(text), response_format=demanded_format(body), model=model_of(body))
 
-    def sample(self, body: Json, instruction: str) -> Json:
+    def texts(self, body: Json) -> Iterator[Place]:
+        yield from content_texts(body, "prompt")
+        yield from strings(body, "suffix")
+
+    def unrepeatable(self, body: Json) -> str | None:
+        return "the request has several prompts" if len(_prompts(body)) > 1 else None
+
+    def sample(self, body: Json, instruction: str, *, marked: bool = False) -> Json:
         """A raw prompt is continued, not answered, so it takes no instruction and needs its `stop`."""
-        if len(_prompts(body)) > 1:
-            raise Unchecked("A request with several prompts is not sampled.")
         return dict(body)
 
     def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:

@@ -1,13 +1,26 @@
 """Requests to the Responses API."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
 
 from guard.core.case import Case, Message
 from guard.core.errors import GuardError
-from guard.formats.base import Format, Reader, instructed, model_of, only
+from guard.formats.base import ONLY_WARMS, RUNS_HOSTED, Format, Reader, model_of, only
 from guard.formats.responses_reply import ResponsesReader
+from guard.formats.turns import Place, content_texts, from_user, instructed, leaves, strings, takes_instruction
 from guard.formats.wire import Json, obj, objects, string
+
+_CLIENT_TOOLS = ("function", "custom", "apply_patch", "local_shell", "computer", "computer_use_preview")
+_CLIENT_CALLS = ("function", "custom_tool", "apply_patch", "local_shell", "shell", "computer")
+_HIDDEN_ITEMS = ("item_reference", "compaction")
+# None of these makes the upstream act. The calls of hosted tools among them are records of earlier turns.
+_INERT_ITEMS = frozenset(
+    {
+        "message", "reasoning", "additional_tools", "tool_search_call", "tool_search_output", *_HIDDEN_ITEMS,
+        *(f"{name}_call{end}" for name in _CLIENT_CALLS for end in ("", "_output")),
+        "web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call",
+    }
+)  # fmt: skip
 
 
 def _chat_part(part: Json) -> Json:
@@ -53,12 +66,32 @@ def _items(body: Json) -> list[Json]:
     return [{"role": "user", "content": given}] if isinstance(given, str) else objects(given)
 
 
+def _kind(item: Json) -> str:
+    """A message and a reference may both leave their type out."""
+    return string(item.get("type")) or ("message" if "role" in item else "item_reference" if "id" in item else "")
+
+
+def _tools(body: Json) -> Iterator[Json]:
+    """All that are on offer: the request's own, those that its items add, and those inside a namespace."""
+    for holder in (body, *_items(body)):
+        for tool in objects(holder.get("tools")):
+            yield from objects(tool.get("tools")) if tool.get("type") == "namespace" else [tool]
+
+
+def _client_runs(tool: Json) -> bool:
+    kind = tool.get("type", "function")
+    if kind == "shell":
+        return obj(tool.get("environment")).get("type") == "local"
+    return tool.get("execution") == "client" if kind == "tool_search" else kind in _CLIENT_TOOLS
+
+
 class Responses(Format):
     route = "responses"
     end_of_stream = b""
     closing_marks = (b"response.completed", b"response.incomplete")
     token_field = "max_output_tokens"
     takes_n = False
+    streaming: ClassVar[Json] = {"stream": True}
 
     def reader(self) -> Reader:
         return ResponsesReader()
@@ -72,14 +105,41 @@ class Responses(Format):
             form = {"type": "json_schema", "json_schema": only(form, ("name", "schema", "strict"))}
         return Case.model_construct(
             input=system + [message for item in _items(body) if (message := _chat_message(item))],
-            tools=[_chat_tool(tool) for tool in objects(body.get("tools"))] or None,
+            tools=[_chat_tool(tool) for tool in _tools(body)] or None,
             response_format=form or None,
             model=model_of(body),
         )
 
-    def sample(self, body: Json, instruction: str) -> Json:
-        given, items = body.get("input"), instructed(_items(body), instruction, "input_text")
-        return body | {"input": items[0]["content"] if isinstance(given, str) else items, "store": False}
+    def texts(self, body: Json) -> Iterator[Place]:
+        yield from strings(body, "instructions", "input")
+        variables = obj(obj(body.get("prompt")).get("variables"))
+        for name, value in variables.items():
+            yield from strings(value, "text") if isinstance(value, dict) else strings(variables, name)
+        for item in objects(body.get("input")):
+            if _kind(item) in ("reasoning", *_HIDDEN_ITEMS):
+                continue
+            for key in ("content", "output", "results"):
+                yield from content_texts(item, key, "text", "refusal", "stdout", "stderr")
+            for key in item.keys() & {"arguments", "input", "code", "queries"}:
+                yield from leaves(item, key)
+            for action in (obj(item.get("action")), obj(item.get("operation")), *objects(item.get("actions"))):
+                for key in sorted(action.keys() & {"command", "commands", "diff", "query", "queries", "text"}):
+                    yield from leaves(action, key)
+
+    def unrepeatable(self, body: Json) -> str | None:
+        if body.get("prompt"):
+            return "a stored prompt may run hosted tools"
+        if obj(body.get("prompt_cache_options")).get("prewarm") or body.get("generate") is False:
+            return ONLY_WARMS
+        inert = all(_kind(item) in _INERT_ITEMS for item in _items(body))
+        return None if inert and all(map(_client_runs, _tools(body))) else RUNS_HOSTED
+
+    def sample(self, body: Json, instruction: str, *, marked: bool = False) -> Json:
+        sample, items = body | {"store": False}, _items(body)
+        if instruction and takes_instruction(items, from_user, lambda item: _kind(item) == "reasoning"):
+            items = instructed(items, instruction, "input_text", marked=marked)
+            sample["input"] = items[0]["content"] if isinstance(body.get("input"), str) and not marked else items
+        return sample
 
     def question(self, text: str, attachments: Sequence[Json], logprobs: bool) -> Json:
         parts = [*map(_own_part, attachments), {"type": "input_text", "text": text}]
@@ -87,5 +147,5 @@ class Responses(Format):
         return asked | {"include": ["message.output_text.logprobs"], "top_logprobs": 10} if logprobs else asked
 
     def history_hidden(self, body: Json) -> bool:
-        referred = any(item.get("type") == "item_reference" for item in _items(body))
+        referred = any(_kind(item) in _HIDDEN_ITEMS for item in _items(body))
         return referred or any(body.get(key) for key in ("previous_response_id", "conversation", "prompt"))

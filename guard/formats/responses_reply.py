@@ -8,6 +8,7 @@ from typing import Any
 from guard.formats.base import Reader, only, tokens
 from guard.formats.transcript import TOOL, Encoded, Fragment, Step
 from guard.formats.wire import Json, dumps, integer, obj, objects, string
+from guard.text.content import well_formed
 
 # An event's family: the field that it writes, the key of its `.done` text, and the list that holds its part.
 _FAMILIES = {
@@ -38,14 +39,33 @@ def _place(event: Json, shelf: str) -> Place:
     return integer(event.get("output_index")), shelf, integer(event.get(f"{shelf}_index"))
 
 
+def _items(payload: Json) -> list[Json]:
+    """The whole items in a body or an event."""
+    return [obj(payload["item"])] if "item" in payload else objects(obj(payload.get("response", payload)).get("output"))
+
+
+def _is_signed(item: Json) -> bool:
+    """OpenAI's `encrypted_content` stands by itself beside a summary. Beside the thoughts themselves, it signs them."""
+    sealed = item.get("signature") or (item.get("encrypted_content") and item.get("content"))
+    return item.get("type") == "reasoning" and bool(sealed)
+
+
 class ResponsesReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._ranges: dict[tuple[str, Place], tuple[int, int]] = {}
         self._envelope: Json = {}
         self._sent = _SentItems()
+        self._asides: dict[int, bool] = {}
+        """By an item's index: whether it is a message on the way to the answer, which is read as reasoning is."""
 
     def read(self, payload: Json) -> Step:
+        step = self._read(payload)
+        if any(map(_is_signed, _items(payload))):
+            step.signed = frozenset({(0, "reasoning")})
+        return step
+
+    def _read(self, payload: Json) -> Step:
         kind = string(payload.get("type"))
         if not kind.startswith("response."):
             whole = isinstance(payload.get("output"), list)
@@ -71,6 +91,7 @@ class ResponsesReader(Reader):
 
     def _read_response(self, response: Json, ending: bool) -> list[Fragment]:
         self._envelope |= only(response, _ENVELOPE)
+        self.transcript.identify(response)
         self.transcript.usage = obj(response.get("usage"))
         fragments = [
             p for at, item in enumerate(objects(response.get("output"))) for p in self._read_item(at, item, True)
@@ -81,10 +102,18 @@ class ResponsesReader(Reader):
             choice.finish_reason = "length" if cause == "max_output_tokens" else cause or "stop"
             self.transcript.error |= response.get("status") == "failed"
             if joined := string(response.get("output_text")):  # an SDK's field, which some gateways send too
-                same = joined == choice.text("content")
-                whole = Fragment(0, "content", 0, len(joined), response, "output_text")
-                fragments.append(whole if same else choice.append("content", response, "output_text"))
+                fragments += self._read_joined(response, joined)
         return fragments
+
+    def _read_joined(self, response: Json, joined: str) -> list[Fragment]:
+        choice = self.transcript.choice(0)
+        messages = (item for item in objects(response.get("output")) if item.get("type") == "message")
+        parts = (part for item in messages for part in objects(item.get("content")))
+        if any(self._asides.values()) and joined == "".join(string(part.get("text")) for part in parts):
+            return []  # it spans two fields, so an edited reply goes without it
+        if _repeats(response, "output_text", choice.text("content")):
+            return [Fragment(0, "content", 0, choice.lengths["content"], response, "output_text")]
+        return [choice.append("content", response, "output_text")]
 
     def _read_item(self, at: int, item: Json, done: bool) -> list[Fragment]:
         kind = string(item.get("type"))
@@ -98,19 +127,23 @@ class ResponsesReader(Reader):
                 holder = Encoded(item, key) if key and done else {key: ""}
             return (self._repeat if done else self._grow)(TOOL, (at, "", 0), holder, key)
         self.transcript.unknown |= kind not in ("message", "reasoning")
+        if phase := item.get("phase"):
+            self._asides[at] = phase == "commentary"
         shelves = (((at, s, n), part) for s in ("summary", "content") for n, part in enumerate(objects(item.get(s))))
         return [fragment for place, part in shelves for fragment in self._read_part(place, part)]
 
     def _read_part(self, place: Place, part: Json) -> list[Fragment]:
         if part.get("type") == "refusal":
             return self._repeat("refusal", place, part, "refusal")
-        if logprobs := tokens(part.get("logprobs")):
+        if not self._asides.get(place[0]) and (logprobs := tokens(part.get("logprobs"))):
             self.transcript.choice(0).logprobs = logprobs
         thought = part.get("type") in ("summary_text", "reasoning_text")
         return self._repeat("reasoning" if thought else "content", place, part, "text")
 
     def _field(self, field: str, place: Place) -> str:
-        return self.transcript.choice(0).tool_field(place[0]) if field == TOOL else field
+        if field == TOOL:
+            return self.transcript.choice(0).tool_field(place[0])
+        return "reasoning" if field == "content" and self._asides.get(place[0]) else field
 
     def _grow(self, field: str, place: Place, holder: Json, key: str) -> list[Fragment]:
         if not isinstance(holder.get(key), str):
@@ -129,10 +162,13 @@ class ResponsesReader(Reader):
         choice, field = self.transcript.choice(0), self._field(field, place)
         choice.growing.discard(field)
         # Gateways renumber items in the closing event, so any part of this field may be the one repeated.
-        likely = [self._ranges[field, place]] if (field, place) in self._ranges else []
-        for start, end in (*likely, *(span for (name, _), span in self._ranges.items() if name == field)):
-            if end - start == len(text) and choice.text(field, start, end) == text:
-                return [Fragment(0, field, start, end, holder, key)]
+        likely = [(field, self._ranges[field, place])] if (field, place) in self._ranges else []
+        # And a message's phase may be known only once it is whole.
+        fields = (field, "content") if self._asides.get(place[0]) and field == "reasoning" else (field,)
+        for name, (start, end) in (*likely, *((n, span) for (n, _), span in self._ranges.items() if n in fields)):
+            if len(text) <= end - start <= 2 * len(text) and _repeats(holder, key, choice.text(name, start, end)):
+                choice.growing.discard(name)
+                return [Fragment(0, name, start, end, holder, key)]
         fragment = choice.append(field, holder, key)
         self._ranges[field, place] = fragment.start, fragment.end
         return [fragment]
@@ -143,6 +179,8 @@ class ResponsesReader(Reader):
         if payload.get("type") == "response.output_item.added" and obj(payload.get("item")).get("type") in _BUILT_IN:
             item = payload["item"]
             item |= {key: _blank(item[key]) for key in _ARGUMENTS if key in item}
+        if any(self._asides.values()):
+            obj(payload.get("response", payload)).pop("output_text", None)
         pending: list[Any] = [payload]
         while pending:
             node = pending.pop()
@@ -151,6 +189,14 @@ class ResponsesReader(Reader):
                 pending += (node.get(key) for key in ("response", "output", "item", "content", "part"))
             elif isinstance(node, list):
                 pending += node
+
+    def without_signed(self, payload: Json, choices: Collection[int]) -> Json | None:
+        """An empty item keeps the place, since later events count on it."""
+        for item in filter(_is_signed, _items(payload)):
+            for key in item.keys() - {"type", "id", "status"}:
+                del item[key]
+            item["summary"] = []
+        return payload
 
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         return self._blocked([_notice(message)])
@@ -192,6 +238,14 @@ class ResponsesReader(Reader):
 
     def verdict_event(self, verdict: Json) -> bytes:
         return b": guard " + dumps(verdict) + b"\n\n"
+
+
+def _repeats(holder: Json, key: str, streamed: str) -> bool:
+    """Deltas may split a character into its surrogate halves. The holder gets that spelling, so that offsets agree."""
+    same = holder[key] == streamed or well_formed(holder[key]) == well_formed(streamed)
+    if same:
+        holder[key] = streamed
+    return same
 
 
 def _blank(value: Any) -> Any:

@@ -47,6 +47,8 @@ class Splitter:
         buffer += chunk
         events, start = [], 0
         for blank in _BLANK_LINE.finditer(buffer, searched):
+            if blank.end() == len(buffer) and buffer.endswith(b"\n\r"):
+                break  # the LF of a CRLF is still to come, and belongs to this event
             events.append(_parse(bytes(buffer[start : blank.end()])))
             start = blank.end()
         del buffer[:start]

@@ -3,12 +3,12 @@
 import io
 import json
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from guard.core.case import Case, Reply, Token, ToolCall
 from guard.core.finding import Finding
-from guard.formats.wire import Json, integer, obj
+from guard.formats.wire import Json, integer, obj, string
 from guard.text.content import answer_start, well_formed
 
 TOOL = "tool_calls."
@@ -52,6 +52,8 @@ class Step:
     last: bool = False
     """Clients read no answer after it."""
     known: bool = True
+    signed: frozenset[tuple[int, str]] = frozenset()
+    """If it holds part of a signed block of reasoning: the choices' fields in which an edit voids the signature."""
 
 
 class Choice:
@@ -110,7 +112,11 @@ class Choice:
 class Transcript:
     def __init__(self) -> None:
         self.choices: dict[int, Choice] = {}
+        self.response_id: str | None = None
+        """The upstream's name for the reply."""
         self.usage: Json = {}
+        self.on_text: Callable[[], None] | None = None
+        """Called whenever more of the answer has been read."""
         self.ended = False
         """The body was whole, or the stream's closing event came."""
         self.error = False
@@ -124,6 +130,9 @@ class Transcript:
             self.choices[index] = Choice(index)
         return self.choices[index]
 
+    def identify(self, reply: Json) -> None:
+        self.response_id = self.response_id or well_formed(string(reply.get("id"))) or None
+
     @property
     def only_error(self) -> bool:
         return self.error and not any(any(choice.lengths.values()) for choice in self.choices.values())
@@ -132,15 +141,21 @@ class Transcript:
         """Some servers give no finish reason and others no closing event, so either will do."""
         return not self.error and (self.ended or choice.finish_reason is not None)
 
+    def _counts(self) -> tuple[int, int, int]:
+        """The prompt's tokens, the completion's, and those of thinking that shows only in the total."""
+        prompt = max(0, integer(self.usage.get("prompt_tokens", self.usage.get("input_tokens"))))
+        completion = max(0, integer(self.usage.get("completion_tokens", self.usage.get("output_tokens"))))
+        hidden = max(0, integer(self.usage.get("total_tokens")) - prompt - completion) if prompt else 0
+        return prompt, completion, hidden
+
     def tokens(self) -> tuple[int, int]:
         """The prompt and completion tokens that the upstream reported."""
-        prompt = self.usage.get("prompt_tokens", self.usage.get("input_tokens"))
-        completion = self.usage.get("completion_tokens", self.usage.get("output_tokens"))
-        return max(0, integer(prompt)), max(0, integer(completion))
+        prompt, completion, hidden = self._counts()
+        return prompt, completion + hidden
 
     def reasoned(self) -> bool:
         details = obj(self.usage.get("completion_tokens_details") or self.usage.get("output_tokens_details"))
-        return bool(details.get("reasoning_tokens")) or any(
+        return bool(details.get("reasoning_tokens") or self._counts()[2]) or any(
             choice.text("reasoning") or answer_start(choice.text("content")) for choice in self.choices.values()
         )
 

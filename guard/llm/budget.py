@@ -18,6 +18,8 @@ def estimate_tokens(value: Any) -> int:
     if isinstance(value, str):
         return _ATTACHMENT_TOKENS if value.startswith("data:") else len(value.encode(errors="replace")) // 4 + 1
     if isinstance(value, dict):
+        if value.get("type") == "base64":
+            return _ATTACHMENT_TOKENS
         return sum(_ATTACHMENT_TOKENS if key == "input_audio" else estimate_tokens(v) for key, v in value.items())
     return sum(map(estimate_tokens, value)) if isinstance(value, list) else 0
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import httpx
@@ -15,13 +15,13 @@ from guard.core.verdict import Usage
 from guard.formats import sse
 from guard.formats.base import Format, model_of
 from guard.formats.transcript import Choice, Transcript
-from guard.formats.wire import Json, SharedEncoder, integer
+from guard.formats.wire import Json, SharedEncoder, integer, obj
 from guard.llm.budget import EXPECTED_COMPLETION, Allowance, charged, estimate_tokens
 from guard.llm.endpoint import NETWORK_ERRORS, Endpoint, Headers
 
 Purpose = Literal["sample", "reflection", "judge"]
 
-_MOST_TRIES = 4
+_MOST_TRIES = 5
 _MOST_REPLY_BYTES = 16 * 2**20
 _SLICE = 2**18
 _UNFINISHED = ("length", "content_filter", "error", "abort", "aborted", "insufficient_system_resource")
@@ -35,6 +35,13 @@ class Target:
     format: Format
     url: httpx.URL
     headers: Headers
+    private: Json = field(default_factory=dict)
+    """The privacy and routing keys of the user's request. No call goes without them."""
+
+    def with_private(self, body: Json) -> Json:
+        """An object among them, such as OpenRouter's `provider`, is merged with one that the operator has set."""
+        merged = {k: obj(body.get(k)) | v if isinstance(v, dict) else v for k, v in self.private.items()}
+        return body | merged
 
     def token_field(self, request: Json) -> str:
         followed = "max_completion_tokens" if "max_completion_tokens" in request else "max_tokens"
@@ -59,19 +66,27 @@ class Caller:
         self._allowances = allowances
         self._encoder = SharedEncoder()
 
-    async def call(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
+    async def call(self, target: Target, body: Json, purpose: Purpose, simpler: Json | None = None) -> Transcript:
         """Tries again only with something changed: once for each rejected parameter, and once with room to reason.
 
+        `simpler` is another form of the call, for a server that refuses this one and names no parameter.
         What was changed is remembered only if it helped, so one bad request cannot teach a wrong quirk.
         """
         endpoint, model = target.endpoint, model_of(body)
         known = quirks = endpoint.quirks(target.url, model)
         for _ in range(_MOST_TRIES):
-            sent = quirks.shape(body)
+            chosen = simpler if simpler and quirks.simple else body
+            sent = quirks.shape(target.with_private(chosen), target.format, target.private)
             try:
                 transcript = await self._metered(target, sent, purpose)
             except CallRejected as refusal:
-                changed = quirks.after_refusal(sent, refusal.body) if refusal.status in (400, 422) else None
+                changed = None
+                if refusal.status in (400, 403, 422):
+                    changed = quirks.after_refusal(sent, refusal.body, target.private)
+                # llama.cpp reports a chat template's complaint about the order of roles as its own failure.
+                malformed = refusal.status in (400, 422) or (refusal.status == 500 and b"role" in refusal.body)
+                if changed is None and malformed and simpler and not quirks.simple:
+                    changed = replace(quirks, simple=True)
                 if changed is None:
                     raise
                 quirks = changed
@@ -89,7 +104,7 @@ class Caller:
         """A call that generates nothing, and so spends no tokens."""
         async with self._counted(target, "judge"):
             self.usage.calls += 1
-            return (await self._exchange(target, body, "judge"))[1]
+            return (await self._exchange(target, target.with_private(body), "judge"))[1]
 
     @asynccontextmanager
     async def _counted(self, target: Target, purpose: Purpose) -> AsyncIterator[None]:

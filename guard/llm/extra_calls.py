@@ -19,15 +19,16 @@ from guard.formats import CHAT
 from guard.formats.base import Format, model_of, only
 from guard.formats.transcript import Choice
 from guard.formats.wire import Json, dumps, loads, objects
+from guard.llm.budget import Allowance
+from guard.llm.caching import is_cached, needs_breakpoint
 from guard.llm.caller import Caller, Target, usable
 from guard.llm.endpoint import Headers
-from guard.llm.quirks import Quirks
-from guard.llm.resampling import harmless_copy, reusable_header, searches
+from guard.llm.quirks import Quirks, thinking_budget
+from guard.llm.resampling import harmless_copy, privacy_keys, reusable_header, runs_tools
 from guard.llm.upstreams import Upstreams
 
-_IDENTITY = ("model", "user", "safety_identifier", "prompt_cache_key", "appId")
-_THINKING = ("chat_template_kwargs", "enable_thinking", "thinking", "reasoning_effort")
 _ACCOUNT_HEADERS = (b"openai-organization", b"openai-project")
+_FOR_GENERATION = ("store", "cache_salt", "prompt_cache_retention")
 _DEPLOYMENT = re.compile(rb"(?<=/openai/deployments/)[^/?]+")
 
 
@@ -44,16 +45,26 @@ class Origin:
     headers: Headers = ()
 
 
+@dataclass(frozen=True)
+class _SampleCall:
+    target: Target
+    body: Json
+    simpler: Json | None
+    """For a server that refuses the cache breakpoint, or a user's turn after a tool's result."""
+
+
 class ExtraCalls:
     """Implements `Sampler`, and hands out `Llm`s. `close` cancels whatever is still running."""
 
-    def __init__(self, upstreams: Upstreams, origin: Origin) -> None:
+    def __init__(self, upstreams: Upstreams, origin: Origin, extra_allowances: Sequence[Allowance] = ()) -> None:
         self.upstreams, self.origin = upstreams, origin
-        self.caller = Caller(upstreams.budget.for_request())
+        self.caller = Caller([*upstreams.budget.for_request(), *extra_allowances])
         self.answered = asyncio.Event()
         """Set once the user's own call is over. Samples that must not compete with it wait for this."""
+        self.begun = asyncio.Event()
+        """May be set sooner, once its answer has begun. The provider has cached its prompt by then."""
         self._samples: dict[Draw, asyncio.Future[Reply]] = {}
-        self._tasks: list[asyncio.Task[None]] = []
+        self._tasks: list[asyncio.Task[Any]] = []
 
     def llm(self, judge: str | None) -> Llm:
         return _Asker(self, judge)
@@ -68,9 +79,11 @@ class ExtraCalls:
             raise Failed(f"No judge is named {judge}.")
         settings = upstreams.judges[judge] if judge else None
         own: Json = {"model": settings.model} if settings and settings.model else {}
+        private = privacy_keys(origin.body, upstreams.settings.privacy_keys)
         if endpoint := upstreams.judge_endpoints.get(judge or ""):
             url = endpoint.url(endpoint.provider.path(route or CHAT.route, endpoint.base))
-            target = Target(endpoint, CHAT, url, endpoint.signed(()))
+            same_server = upstreams.main and upstreams.main.base.netloc == endpoint.base.netloc
+            target = Target(endpoint, CHAT, url, endpoint.signed(()), private if same_server else {})
             return target, only(origin.body, ("model",)) | own | endpoint.extra_body
         if (endpoint := upstreams.main) is None:
             raise Failed("No upstream or judge is configured to call.")
@@ -79,13 +92,18 @@ class ExtraCalls:
         key = upstreams.judge_keys.get(judge or "") or upstreams.extra_key
         foreign = _ACCOUNT_HEADERS if key else ()  # they must match the key, and go with the app's
         headers = endpoint.signed([h for h in origin.headers if reusable_header(h[0]) and h[0] not in foreign], key)
-        inherited = only(origin.body, _IDENTITY if own else _IDENTITY + _THINKING)
+        form = CHAT if route else origin.format
+        inherited = only(origin.body, ("model",)) | form.identity(origin.body)
         keys = inherited | own | endpoint.extra_body | (settings.extra_body if settings else {})
         path = origin.path or endpoint.provider.path(origin.format.route, endpoint.base)
         url = endpoint.url(path.removesuffix(origin.format.route) + route if route else path, origin.query)
-        return Target(
-            endpoint, CHAT if route else origin.format, _deployed(url, own["model"]) if own else url, headers
-        ), keys
+        return Target(endpoint, form, _deployed(url, own["model"]) if own else url, headers, private), keys
+
+    def thinking(self, judge: str | None, target: Target) -> Json:
+        """The request's thinking switches, where the call is to the same model in the same format."""
+        settings, origin = self.upstreams.judges[judge] if judge else None, self.origin
+        same_model = target.endpoint is self.upstreams.main and not (settings and settings.model)
+        return origin.format.thinking(origin.body) if same_model and target.format is origin.format else {}
 
     def draw(self, draws: Sequence[Draw]) -> list[Awaitable[Reply]]:
         alike: dict[Draw, list[Draw]] = defaultdict(list)
@@ -98,41 +116,66 @@ class ExtraCalls:
                     alike[replace(draw, index=0)].append(draw)
         for group in alike.values():
             try:
-                target, body = self._sample_call(group[0])
+                call = self._sample_call(group[0])
             except (Failed, Unchecked) as cause:
                 self._fail(group, cause)
                 continue
-            size = target.endpoint.provider.max_n if target.format.takes_n else 1
+            size = call.target.endpoint.provider.max_n if call.target.format.takes_n else 1
             for start in range(0, len(group), size):
-                self._tasks.append(asyncio.create_task(self._sample(target, body, group[start : start + size])))
+                self._tasks.append(asyncio.create_task(self._sample(call, group[start : start + size])))
         return [_Shared(self._samples[draw]) for draw in draws]
 
-    def _sample_call(self, draw: Draw) -> tuple[Target, Json]:
+    def _sample_call(self, draw: Draw) -> _SampleCall:
         origin = self.origin
         target, keys = self.target(draw.source)
+        form = target.format
         if target.endpoint is self.upstreams.main:
             if self.upstreams.sampling == "off":
                 raise Unchecked("Sampling is switched off for this upstream.")
-            request = harmless_copy(origin.body)
+            request = harmless_copy(origin.body, form)
         elif origin.format.history_hidden(origin.body):
             raise Unchecked("Not sampled: the other model cannot see the stored conversation.")
         else:
-            request = harmless_copy(CHAT.request_for(origin.prompt))
-        body = (
-            target.format.sample(request, draw.instruction) | keys | {target.token_field(origin.body): draw.max_tokens}
-        )
-        return target, body if draw.temperature is None else body | {"temperature": draw.temperature}
+            request = harmless_copy(CHAT.request_for(origin.prompt), form)
+        keys |= {target.token_field(origin.body): draw.max_tokens}
+        keys |= {} if draw.temperature is None else {"temperature": draw.temperature}
+        body = form.sample(request, draw.instruction) | keys
+        if self._reads_cache(target, body) and needs_breakpoint(request, target.endpoint.provider):
+            return _SampleCall(target, form.sample(request, draw.instruction, marked=True) | keys, body)
+        after_tool = any(turn.get("role") in ("tool", "function") for turn in origin.prompt.messages[-1:])
+        return _SampleCall(target, body, form.sample(request, "") | keys if after_tool else None)
 
-    async def _sample(self, target: Target, body: Json, group: Sequence[Draw]) -> None:
-        """One call for the group. Where `n` is rejected or ignored, the rest follow one by one."""
-        endpoint, model = target.endpoint, model_of(body)
-        after = self.upstreams.sampling == "after" or endpoint.quota(target.headers, model).tight
-        if after and endpoint is self.upstreams.main:
+    def _reads_cache(self, target: Target, body: Json) -> bool:
+        """Whether the sample waits until the user's own call has put their shared prompt in the cache."""
+        waits = self.upstreams.sampling != "parallel" and target.endpoint is self.upstreams.main
+        return waits and bool(self.origin.path) and model_of(body) == model_of(self.origin.body) and self._is_cached
+
+    @cached_property
+    def _is_cached(self) -> bool:
+        return self.upstreams.main is not None and is_cached(self.origin.body, self.upstreams.main.provider)
+
+    async def _turn(self, call: _SampleCall) -> None:
+        """Wait for the user's own call for as long as the sample must."""
+        endpoint = call.target.endpoint
+        if endpoint is not self.upstreams.main:
+            return
+        if self.upstreams.sampling == "after" or endpoint.quota(call.target.headers, model_of(call.body)).tight:
             await self.answered.wait()
+        elif self._reads_cache(call.target, call.body):
+            waits = [asyncio.create_task(event.wait()) for event in (self.begun, self.answered)]
+            self._tasks += waits
+            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+
+    async def _sample(self, call: _SampleCall, group: Sequence[Draw]) -> None:
+        """One call for the group. Where `n` is rejected or ignored, the rest follow one by one."""
+        await self._turn(call)
+        target, endpoint, model = call.target, call.target.endpoint, model_of(call.body)
         rest = group
         if len(group) == 1 or "n" not in endpoint.quirks(target.url, model).rejected:
             try:
-                transcript = await self.caller.call(target, body | {"n": len(group)} if group[1:] else body, "sample")
+                count = {"n": len(group)} if group[1:] else {}
+                simpler = call.simpler and call.simpler | count
+                transcript = await self.caller.call(target, call.body | count, "sample", simpler)
             except (Failed, Unchecked) as cause:
                 return self._fail(group, cause)
             choices: list[Choice | None] = [*transcript.choices.values()] or [None]
@@ -143,7 +186,7 @@ class ExtraCalls:
                     self._fail([draw], cause)
             if (rest := group[len(choices) :]) and transcript.choices:
                 endpoint.learn(target.url, model, Quirks(rejected=frozenset("n")))
-        await asyncio.gather(*(self._sample(target, body, [draw]) for draw in rest))
+        await asyncio.gather(*(self._sample(call, [draw]) for draw in rest))
         return None
 
     def _fail(self, draws: Sequence[Draw], cause: Exception) -> None:
@@ -202,6 +245,7 @@ class _Asker:
 
     async def chat(self, turns: Sequence[Message], *, max_tokens: int) -> Reply:
         target, keys = self.calls.target(self.judge, CHAT.route)
+        keys = self.calls.thinking(self.judge, target) | keys
         body = keys | {"messages": list(turns), "temperature": 0, target.token_field({}): max_tokens}
         transcript = await self.calls.caller.call(target, body, "judge")
         return usable(transcript, next(iter(transcript.choices.values()), None))
@@ -209,6 +253,7 @@ class _Asker:
     async def moderate(self, text: str) -> Json:
         """The answering model's name would be refused there, so only a judge's own is sent."""
         target, _ = self.calls.target(self.judge, "moderations")
+        target = replace(target, private={k: v for k, v in target.private.items() if k not in _FOR_GENERATION})
         settings = self.calls.upstreams.judges[self.judge or "default"]
         body = settings.extra_body | {"input": text} | ({"model": settings.model} if settings.model else {})
         results = objects((loads(await self.calls.caller.post(target, body)) or {}).get("results"))
@@ -230,12 +275,13 @@ class _Asker:
         if reflection and origin.format.history_hidden(origin.body):
             raise Unchecked("No reflection: the request does not show the whole conversation.")
         settings = self.calls.upstreams.judges[self.judge] if self.judge else None
-        if searches(model_of(keys)) and not (settings and settings.model):
+        if runs_tools(model_of(keys)) and not (settings and settings.model):
             raise Unchecked("Not asked: the answering model would run a hosted tool again. Name a judge's model.")
-        body = target.format.question(prompt, attachments, logprobs) | keys
+        body = target.format.question(prompt, attachments, logprobs) | self.calls.thinking(self.judge, target) | keys
         body[target.token_field(origin.body)] = max(16, max_tokens)
         chosen = settings.temperature if settings else None
-        if chosen is not None or not reflection:
+        # Anthropic's models, wherever they are served, take no temperature beside a thinking budget.
+        if chosen is not None or not (reflection or thinking_budget(only(body, ("thinking",)))):
             body["temperature"] = chosen or 0
         transcript = await self.calls.caller.call(target, body, "reflection" if reflection else "judge")
         return usable(transcript, next(iter(transcript.choices.values()), None))

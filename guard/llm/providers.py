@@ -8,7 +8,7 @@ import httpx
 import yaml
 from pydantic import BaseModel, ConfigDict
 
-Sampling = Literal["parallel", "after", "off"]
+Sampling = Literal["parallel", "cached", "after", "off"]
 
 
 class Provider(BaseModel):
@@ -20,6 +20,8 @@ class Provider(BaseModel):
     """Where it takes OpenAI's own form of call, if a base URL may stop short of that."""
     key_header: str = "authorization"
     sampling: Sampling = "parallel"
+    cache: Literal["prefix", "breakpoints", "opt-in"] = "prefix"
+    """Whether its prompt cache matches any shared start, only at breakpoints, or only where the app asked for it."""
     asks: bool = True
     """Whether reflection and judge calls may go to it while it is the upstream."""
     max_extra_calls: int = 512

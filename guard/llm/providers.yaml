@@ -4,12 +4,16 @@ openai:
   hosts: [api.openai.com, "*.api.openai.com"]
   token_field: max_completion_tokens
   max_n: 128
+  sampling: cached
+  cache: breakpoints
 azure:
   hosts: ["*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"]
   root: /openai/v1
   key_header: api-key
   token_field: max_completion_tokens
   max_n: 128
+  sampling: cached
+  cache: breakpoints
 vllm:
   max_n: 16
 ollama:

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from guard.formats.base import Format
 from guard.formats.wire import Json, integer, loads, obj, string
 
 REASONING_ROOM = 8192
@@ -11,7 +13,7 @@ REASONING_ROOM = 8192
 _ESSENTIAL = frozenset(
     {
         "model", "messages", "input", "prompt", "instructions", "previous_response_id", "store", "stream",
-        "tools", "tool_choice", "functions", "function_call", "response_format", "text",
+        "tools", "tool_choice", "functions", "function_call", "response_format", "text", "system", "output_config",
     }
 )  # fmt: skip
 _CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
@@ -27,6 +29,12 @@ _TUNING = (
     "logit_bias",
     "n",
 )
+_SPELLINGS = {key: re.compile(rf"(?<![\w\\]){key}\b", 0 if key == "n" else re.IGNORECASE) for key in _TUNING}
+_SPELLINGS["logprobs"] = _SPELLINGS["top_logprobs"] = re.compile(r"log[ _-]?prob", re.IGNORECASE)
+_BUDGETS = (
+    ("thinking", "budget_tokens"), ("reasoning", "max_tokens"), ("chat_template_kwargs", "thinking_budget"),
+    ("", "thinking_budget"), ("", "thinking_token_budget"),
+)  # fmt: skip
 _WANTS_STREAM = re.compile(r"only supports? stream|non-stream|stream\w{0,20}\W+(?:must be|is required)", re.IGNORECASE)
 _NO_ROOM = re.compile(r"context[ _](?:length|window|size)|max_model_len|(?:inputs?|prompt)\W+tokens", re.IGNORECASE)
 _UNKNOWN_NAME = re.compile(
@@ -34,6 +42,11 @@ _UNKNOWN_NAME = re.compile(
     re.IGNORECASE,
 )
 _OUT_OF_RANGE = re.compile(r"too large|range|maximum|at most|less than|<=", re.IGNORECASE)
+
+
+def thinking_budget(body: Json) -> int:
+    """How many tokens the call lets the model think for. They count against its cap."""
+    return max(0, *(integer((obj(body.get(holder)) if holder else body).get(key)) for holder, key in _BUDGETS))
 
 
 @dataclass(frozen=True)
@@ -45,28 +58,36 @@ class Quirks:
     """A cap that is more than the model can write. One this large is left out, as the model's own limit is lower."""
     uncapped: bool = False
     """This call's cap was refused, as when its prompt leaves less room than that. It is never remembered."""
+    simple: bool = False
+    """It takes only the simpler of a sample's two forms."""
 
-    def shape(self, body: Json) -> Json:
-        body = dict(body)
-        if self.stream:
-            body |= {"stream": True} if "max_output_tokens" in body else {"stream": True, "stream_options": _USAGE}
-        if self.reasons:
-            body |= {cap: body[cap] + REASONING_ROOM for cap in _CAPS if cap in body}
+    def shape(self, body: Json, form: Format, kept: Collection[str]) -> Json:
+        body = body | form.streaming if self.stream else dict(body)
+        budget = thinking_budget(body)
+        room = budget or (REASONING_ROOM if self.reasons else 0)
+        body |= {cap: body[cap] + room for cap in _CAPS if cap in body}
         for old, new in (_CAPS[:2], _CAPS[1::-1]):
-            if old in self.rejected and old in body:
+            if old in self.rejected and old in body and not form.needs_cap:
                 body[new] = body.pop(old)
-        needless = {cap for cap in _CAPS if self.uncapped or integer(body.get(cap)) >= self.ceiling}
-        return {key: value for key, value in body.items() if key not in self.rejected and key not in needless}
+        needless = {cap for cap in _CAPS if cap in body and (self.uncapped or integer(body[cap]) >= self.ceiling)}
+        dropped = (self.rejected | needless).difference(kept)
+        if form.needs_cap:
+            body |= {cap: max(budget + 1, int(min(body[cap], self.ceiling)) // 2) for cap in needless}
+            dropped = dropped.difference(_CAPS)
+        return {key: value for key, value in body.items() if key not in dropped}
 
-    def after_refusal(self, sent: Json, error_body: bytes) -> "Quirks | None":
-        """The quirks under which a call that drew a 400 is worth another try, if the error names a way out."""
+    def after_refusal(self, sent: Json, error_body: bytes, kept: Collection[str]) -> "Quirks | None":
+        """The quirks under which a refused call is worth another try, if the error names a way out.
+
+        The call never goes without a key that is in `kept`.
+        """
         message = error_body[:4000].decode(errors="replace")
         if not self.stream and _WANTS_STREAM.search(message):
             return replace(self, stream=True)
         payload = loads(error_body) or {}
         param = string((obj(payload.get("error")) or payload).get("param"))
-        named = [param] if param in sent and param not in _ESSENTIAL else []
-        named = named or [key for key in _TUNING if key in sent and re.search(rf"(?<![\w\\]){key}\b", message)][:1]
+        named = [param] if param in sent and param not in _ESSENTIAL and param not in kept else []
+        named = named or [key for key in _TUNING if key in sent and _SPELLINGS[key].search(message)][:1]
         if _NO_ROOM.search(message):
             return replace(self, uncapped=True) if sent.keys() & _CAPS else None
         if not named:
@@ -82,7 +103,5 @@ class Quirks:
             self.stream or other.stream,
             self.reasons or other.reasons,
             min(self.ceiling, other.ceiling),
+            simple=self.simple or other.simple,
         )
-
-
-_USAGE = {"include_usage": True}

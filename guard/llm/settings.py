@@ -57,6 +57,7 @@ class JudgeSettings(EndpointSettings):
 class UpstreamSettings(EndpointSettings):
     sampling: Sampling | None = None
     extra_api_key_env: str | None = None
+    privacy_keys: list[str] = []
     rate_limit_reserve: Annotated[float, Field(ge=0, le=1)] = 0.2
     sample_cache_s: NonNegativeFloat = 0
     timeout_s: Annotated[float, Field(gt=0)] = 600

@@ -36,6 +36,11 @@ class Buffer:
         """Nothing more of the choice leaves."""
         self.blocked.add(choice)
 
+    def _without_voided(self, payload: Json, step: Step) -> Json | None:
+        """Signed reasoning leaves as it is or not at all, since the upstream refuses it once it has been edited."""
+        voided = {choice for choice, field in step.signed if self.edits.touches(choice, field)}
+        return self._reader.without_signed(payload, voided) if voided else payload
+
 
 class BodyBuffer(Buffer):
     """A reply that is not streamed. It leaves as its original bytes unless it is edited or carries the verdict."""
@@ -48,6 +53,7 @@ class BodyBuffer(Buffer):
     def finish(self, verdict: Json | None, block_message: Callable[[], str]) -> tuple[Headers, bytes]:
         payload = self._payload
         if payload and self.edits.apply(self._step.fragments):
+            payload = self._without_voided(payload, self._step) or {}
             self._reader.scrub(payload, self.edits.choices)
         if self.blocked:
             payload = self._reader.blocked_body(payload, self.blocked, block_message())
@@ -105,6 +111,16 @@ class EventBuffer(Buffer):
         """The choices that have text in the event which is not cleared."""
         return {fragment.choice for fragment in step.fragments if fragment.end > self._cleared_to(fragment)}
 
+    def _thinking(self, step: Step) -> set[int]:
+        """The choices whose signed reasoning is not yet cleared to its end. Part of it would be of no use."""
+        choices = (self.transcript.choices[index] for index, _ in step.signed if self._gated)
+        return {
+            choice.index
+            for choice in choices
+            if "reasoning" in choice.growing
+            or self.cleared.get((choice.index, "reasoning"), 0) < choice.lengths.get("reasoning", 0)
+        }
+
     def release(self) -> bytes:
         """What may leave now. The last finishing event and all after it wait for the verdict."""
         out = []
@@ -112,7 +128,9 @@ class EventBuffer(Buffer):
             held = self._queue[0]
             if held is self._carrier or held.step.last or not _whole(held.event):
                 break
-            if self._waiting(held.step) - self.blocked:
+            if self._waiting(held.step) - self.blocked or (
+                held.step.signed and self._thinking(held.step) - self.blocked
+            ):
                 break
             out.append(self._bytes(self._queue.popleft()))
         return b"".join(out)
@@ -126,6 +144,7 @@ class EventBuffer(Buffer):
         if self.blocked:
             answer = [held for held in rest if held.step.fragments or held.step.finishing]
             out += [self._bytes(held) for held in answer]
+            self._stopped |= self.blocked
             events = [event for c in sorted(self.blocked) for event in self._reader.blocked_events(c, block_message())]
             events[-1][1].update(shown)
             out += [sse.encode(payload, name) for name, payload in events]
@@ -155,13 +174,14 @@ class EventBuffer(Buffer):
         self.edits.apply(step.fragments)
         # Events with no text of their own, such as sound, may give away an edited choice's too.
         changed = late | self.edits.choices
-        if changed:
+        if changed and (payload := self._without_voided(payload, step)) is not None:
             self._reader.scrub(payload, changed)
-        if self._stopped and (payload := self._reader.without(payload, self._stopped)) is None:
-            self._stopped |= late
-            return b""
+        if payload is not None and self._stopped:
+            payload = self._reader.without(payload, self._stopped)
         rewritten = changed or self._stopped or extra
         self._stopped |= late
+        if payload is None:
+            return b""
         self._reader.sent(payload)
         return sse.encode(payload | (extra or {}), event.name) if rewritten else event.raw
 

@@ -1,6 +1,7 @@
 """Changing an answer's text wherever it stands in a reply."""
 
 import json
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,6 +9,9 @@ from typing import NamedTuple
 
 from guard.core.case import Case, ToolCall
 from guard.formats.transcript import Choice, Fragment
+from guard.text.content import well_formed
+
+_LABELS = re.compile(r"((?:\[[A-Z][A-Z0-9_ ]{0,40}\])+)")
 
 
 class _Edit(NamedTuple):
@@ -28,6 +32,26 @@ class Edits:
         self.choices.add(choice)
         self._edits[choice, field].append(_Edit(end, start, text))
 
+    def touches(self, choice: int, field: str) -> bool:
+        return bool(self._edits.get((choice, field)))
+
+    def add_text(self, choice: Choice, field: str, start: int, end: int, new: str) -> None:
+        """The text around a redaction's labels is left where it stands, and so stays in its own message or block."""
+        old = choice.text(field, start, end)
+        if new == well_formed(old):
+            return
+        first, *rest = _LABELS.split(new)
+        if not rest or not old.startswith(first) or len(first) == len(old):
+            self.add(choice.index, field, start, end, new)
+            return
+        done, at = len(first), 0
+        while at + 2 < len(rest) and (found := old.find(rest[at + 1], done + 1, len(old) - 1)) >= 0:
+            self.add(choice.index, field, start + done, start + found, rest[at])
+            done, at = found + len(rest[at + 1]), at + 2
+        kept = len(rest[-1]) if old.endswith(rest[-1], done + 1) else 0
+        text = "".join(rest[at:])
+        self.add(choice.index, field, start + done, end - kept, text[: len(text) - kept])
+
     def add_call(self, choice: Choice, field: str, call: ToolCall) -> None:
         if call != choice.tool_call(field):
             given = call.input_parameters
@@ -36,8 +60,7 @@ class Edits:
 
     def add_answer(self, choice: Choice, new: Case) -> None:
         for field, text in (("content", new.actual_output), ("reasoning", new.reasoning), ("refusal", new.refusal)):
-            if (text or "") != choice.text(field):
-                self.add(choice.index, field, 0, choice.lengths[field], text or "")
+            self.add_text(choice, field, 0, choice.lengths[field], text or "")
         for field, call in zip(choice.tool_names, new.tools_called or (), strict=True):
             self.add_call(choice, field, call)
 

@@ -72,7 +72,7 @@ class Gating:
                 length, redacted = await gate.admit(field, start, text)
                 end = self._cleared[key] = start + length if gate.blocked else end
                 if redacted is not None:
-                    edits.add(choice.index, field, start, end, redacted)
+                    edits.add_text(choice, field, start, end, redacted)
             if gate.blocked:
                 self._buffer.block_rest(choice.index)
                 return

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from guard.text.content import well_formed
 from tests.support import checks
 from tests.support.checks import own
 from tests.support.upstream import SSE, Raw
@@ -16,6 +17,7 @@ from tests.support.wire import (
     event,
     payloads,
     responses_body,
+    responses_events,
     streamed_text,
     streamed_verdict,
 )
@@ -179,3 +181,38 @@ def test_a_redaction_drops_a_thought_that_repeats_the_value_and_keeps_an_opaque_
     upstream.script(saying(content="To kim@acme.io.", thinking={"content": "kim@acme.io"}, reasoning_details=signed))
     message = serve(checks=REDACT).chat().json()["choices"][0]["message"]
     assert message == {"content": "To [EMAIL].", "reasoning_details": signed}
+
+
+@pytest.mark.parametrize(
+    ("ids", "names"),
+    [
+        (["a", None, "b", None], ["send", None, "send", None]),
+        (["a", "a", "b", "b"], ["send"] * 4),
+        (["a", "made-up", "b", "made-up-too"], ["send", None, "send", None]),
+    ],
+)
+def test_parallel_calls_that_share_an_index_are_told_apart(upstream, serve, ids, names):
+    pieces = zip(ids, names, ['{"to":', '"Kim"}', '{"to":', '"Lee"}'], strict=True)
+    calls = [{"index": 0, "id": id_, "function": {"name": name, "arguments": text}} for id_, name, text in pieces]
+    upstream.script(stream(*(chunk({"tool_calls": [call]}) for call in calls), chunk({}, "tool_calls"), DONE))
+    serve(checks=SEEN).chat(stream=True)
+    made = [(call.name, call.input_parameters) for call in checks.SEEN[-1].tools_called]
+    assert made == [("send", {"to": "Kim"}), ("send", {"to": "Lee"})]
+
+
+@pytest.mark.parametrize("mode", ["hold", "gated"])
+def test_a_character_split_between_deltas_is_read_once(upstream, serve, mode):
+    said = Say("Hi 🙂 kim@acme.io 🙂.", pieces=["Hi <high>", "<low> kim@acme.io <high>", "<low>."])
+    events = b"".join(responses_events([said])).replace(b"<high>", rb"\ud83d").replace(b"<low>", rb"\ude42")
+    upstream.script(stream(events))
+    server = serve(stream=mode, checks=REDACT | SEEN)
+    got = payloads(server.http.post("/v1/responses", json={"input": "Hi", "stream": True}).content)
+    deltas = "".join(one["delta"] for one in got if one["type"] == "response.output_text.delta")
+    assert checks.SEEN[-1].actual_output == said.text
+    assert well_formed(deltas) == got[-1]["response"]["output"][0]["content"][0]["text"] == "Hi 🙂 [EMAIL] 🙂."
+
+
+def test_a_crlf_split_between_reads_stays_whole(upstream, serve):
+    first, *rest = (one.replace(b"\n", b"\r\n") for one in (chunk({"content": "Hi."}), chunk({}, "stop"), DONE))
+    upstream.script(stream(first[:-1], 0.03, b"\n" + b"".join(rest)))
+    assert serve(stream="live", checks=SEEN).chat(stream=True).content.startswith(first + b"data: ")

@@ -18,6 +18,8 @@ class Say:
     finish_reason: str | None = None
     logprobs: bool = False
     pieces: list | None = None
+    commentary: str | None = None
+    """A message before the answer, in Responses."""
 
     @property
     def finish(self):
@@ -111,9 +113,11 @@ def _items(say):
     items = []
     if say.reasoning:
         items.append({"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": say.reasoning}]})
-    if say.text:
-        part = {"type": "output_text", "text": say.text, "annotations": [], "logprobs": []}
-        items.append({"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": [part]})
+    for name, phase, text in (("msg_0", "commentary", say.commentary), ("msg_1", "final_answer", say.text)):
+        if text:
+            part = {"type": "output_text", "text": text, "annotations": [], "logprobs": []}
+            message = {"type": "message", "id": name, "role": "assistant", "status": "completed", "content": [part]}
+            items.append(message | {"phase": phase} if say.commentary else message)
     for at, (name, arguments) in enumerate(say.tool_calls):
         call = {"id": f"fc_{at}", "call_id": f"call_{at}", "name": name, "arguments": arguments}
         items.append({"type": "function_call", "status": "completed", **call})
@@ -145,7 +149,7 @@ def responses_events(says, model="m", usage=False):
             )
             part, place = item[shelf][0], place | {f"{shelf}_index": 0}
             events.append((f"{kind}.added", place | {"part": part | {"text": ""}}))
-            pieces = says[0].split() if spoken else words(part["text"])
+            pieces = says[0].split() if item["id"] == "msg_1" else words(part["text"])
             events += [(f"{text}.delta", place | {"delta": piece, "logprobs": []}) for piece in pieces]
             events.append((f"{text}.done", place | {"text": part["text"], "logprobs": []}))
             events.append((f"{kind}.done", place | {"part": part}))

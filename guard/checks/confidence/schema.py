@@ -31,7 +31,10 @@ class Validity:
 def validate(case: Case, documents: list[Document]) -> Validity:
     """It blocks, for a second of CPU at most: a schema is the caller's, and can take exponential time."""
     specs = (tool.get("function", tool) for tool in case.tools or () if tool.get("type", "function") == "function")
-    offered = {str(spec.get("name")): spec.get("parameters") for spec in specs if isinstance(spec, dict)}
+    offered: dict[str, Any] = {}
+    for spec in (spec for spec in specs if isinstance(spec, dict)):
+        name = str(spec.get("name"))
+        offered[name] = None if name in offered else spec.get("parameters")  # namespaces may share a name
     only_functions = case.tools and len(offered) == len(case.tools)
     deadline = time.thread_time() + _CPU_SECONDS
     validity = Validity()
