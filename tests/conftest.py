@@ -1,4 +1,5 @@
 import asyncio
+import os
 from contextlib import ExitStack, closing
 
 import pytest
@@ -6,6 +7,11 @@ import pytest
 from guard.inference import InferenceSettings, open_models
 from tests.support.servers import ProcessServer, ThreadServer
 from tests.support.upstream import Upstream
+
+
+def pytest_configure():
+    """Test processes and their servers inherit this. Idle BLAS threads spin, on cores that the others need."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

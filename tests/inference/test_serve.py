@@ -95,7 +95,7 @@ def test_two_proxies_lose_no_answer_when_a_replica_is_killed_or_the_tier_dies(up
             assert reply.json()["choices"][0]["message"]["content"] == f"Gate {gate} is open."
             verdict = reply.headers["x-guard-coverage"], reply.headers["x-guard-action"]
             assert verdict == ("full", "flag" if gate % 2 else "pass")
-        until(lambda: time.sleep(1) or len({*ray.replicas(), survivor} - {victim}) == 2, 200)
+        until(lambda: time.sleep(0.25) or len({*ray.replicas(), survivor} - {victim}) == 2, 200)
 
         ray.stop()
         for proxy in proxies:

@@ -1,5 +1,6 @@
 """The guard on a real socket: in a thread, sharing the tests' models, or as the `guard serve` process."""
 
+import asyncio
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 
 import httpx
 import openai
@@ -44,7 +46,9 @@ class _Server:
         self.http = httpx.Client(base_url=url, timeout=120, trust_env=False, verify=False)
 
     def sdk(self, prefix="", **options):
-        return openai.OpenAI(base_url=f"{self.url}{prefix}/v1", **{"api_key": "sk-client", **options})
+        plain = openai.DefaultHttpxClient(verify=False)  # loading certificates would take longer than most tests
+        defaults = {"api_key": "sk-client", "http_client": plain}
+        return openai.OpenAI(base_url=f"{self.url}{prefix}/v1", **defaults | options)
 
     def chat(self, content=QUESTION, *, policy=None, headers=None, **fields):
         """One chat request, as an httpx response. `content` is the user's text, or all the messages."""
@@ -75,6 +79,18 @@ class _Borrowed:
         pass
 
 
+class _StoppableServer(uvicorn.Server):
+    """It stops when it is told to, where uvicorn's own looks ten times a second."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.stop = Future()
+
+    async def main_loop(self):
+        await self.on_tick(0)
+        await asyncio.wrap_future(self.stop)
+
+
 class ThreadServer(_Server):
     def __init__(self, config, models):
         guard = Guard(load_config(config))
@@ -82,8 +98,9 @@ class ThreadServer(_Server):
             guard.models = _Borrowed(models)
         self.service = Service(guard)
         listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         settings = uvicorn.Config(app_for(self.service), log_config=None, timeout_graceful_shutdown=1)
-        self._server = uvicorn.Server(settings)
+        self._server = _StoppableServer(settings)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
         self._connect(f"http://127.0.0.1:{listener.getsockname()[1]}")
@@ -91,7 +108,8 @@ class ThreadServer(_Server):
 
     def close(self):
         self.http.close()
-        self._server.should_exit = True
+        if not self._server.stop.done():
+            self._server.stop.set_result(None)
         self._thread.join(60)
 
 
