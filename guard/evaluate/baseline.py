@@ -124,10 +124,12 @@ class Comparison:
         return {kind: [r for r in ranked if self.kind(r) == kind] for kind in ("worse", "no longer checked", "better")}
 
     def means(self, check: str) -> tuple[float, float] | None:
-        """Then and now, over the cases that both runs scored."""
+        """Then and now, over the cases that both runs scored. None if no score moved."""
         scores = ((pair.score_before, pair.score) for pair in self._pairs if pair.check == check)
         both = [(then, now) for then, now in scores if then is not None and now is not None]
-        return (fmean(then for then, _ in both), fmean(now for _, now in both)) if both else None
+        if all(then == now for then, now in both):
+            return None
+        return fmean(then for then, _ in both), fmean(now for _, now in both)
 
     @property
     def exit_code(self) -> int:

@@ -61,7 +61,8 @@ def _by_column(path: Path, data: dict[str, Any], known: Collection[str]) -> list
     if not all(isinstance(column, list) for column in columns.values()):
         return []
     # A list of objects is one record's chat messages.
-    if not any(column and not isinstance(column[0], dict) for column in _known_in(columns, known)):
+    named = _known_in(columns, known)
+    if not named or any(not column or isinstance(column[0], dict) for column in named):
         return []
     short, long = (pick(columns, key=lambda name: len(columns[name])) for pick in (min, max))
     if len(columns[short]) < len(columns[long]):

@@ -73,13 +73,19 @@ def test_a_failure_is_counted_and_listed_though_another_check_flags_the_case(wor
 
 
 def test_passages_that_went_unread_are_pointed_out(work, capsys):
-    work.configure({"pii": {}, "hallucination": {"method": "judge"}})
     record = {"question": "When?", "answer": "In 1975.", "chunks": ["In 1932."]}
     work.run(record, checks=["pii"])
     note = "chunks is not read. If it holds retrieval_context, add --map retrieval_context=chunks."
     assert capsys.readouterr().err == f"Note: {note}\n"
     assert work.run(columns=["retrieval_context=chunks"]) == 1
     assert not capsys.readouterr().err
+
+
+def test_a_check_that_found_no_passages_points_at_the_other_columns(work, capsys):
+    work.run({"question": "When?", "answer": "In 1975.", "kb": ["In 1932."]}, checks=["pii", "hallucination"])
+    note = "hallucination scored no case, and no case has passages; its other columns are kb, and --map"
+    assert note in capsys.readouterr().err
+    assert note in work.report.read_text()
 
 
 def test_spaces_around_a_tools_name_do_not_count(work):
@@ -220,6 +226,13 @@ def test_a_file_whose_answers_are_all_blank_is_a_mistake(work):
     with pytest.raises(GuardError, match="holds no answers"):
         work.run(case("a", ""), case("b", None))
     assert work.run(case("a", "", expected_tools=["search"]), checks=["tool_correctness"]) == 1
+
+
+def test_an_empty_configuration_is_pointed_out(work):
+    work.write(RIGHT)
+    work.config.write_text("# policies to come\n")
+    done = command("eval", work.cases, "--config", work.config, "--check", "pii")
+    assert f"{work.config} holds no settings, so the defaults apply." in done.stderr
 
 
 def test_an_empty_file_passes_nothing(work):

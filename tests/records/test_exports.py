@@ -129,6 +129,11 @@ def test_the_flags_that_a_refusal_suggests_read_the_file(read, name):
     assert (entry.case, entry.notes) == (RAG, ())
 
 
+def test_a_lone_record_made_of_lists_is_no_file_of_columns(read):
+    (entry,) = read({"messages": [USER, BOT], "docs": PASSAGES}, columns=["retrieval_context=docs"])
+    assert entry.case == Case(input=[USER], actual_output=A, retrieval_context=PASSAGES)
+
+
 def test_a_path_reaches_into_lists_and_may_be_missing_from_a_record(read):
     reply = {"choices": [{"text": "No"}, {"text": A}], "hits": [{"text": text} for text in PASSAGES]}
     columns = ["id=Key", "input=q", "actual_output=r.choices.-1.text", "Retrieval Context=r.hits.text"]

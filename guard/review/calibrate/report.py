@@ -75,7 +75,8 @@ class Report:
             limit = lowest_threshold(self.fitted.probabilities(tested), tested, Aim(max_error, self.aim.confidence))
             if limit is not None and max_error != self.aim.max_error:
                 effect = Effect.of(self.sample, probability >= limit)
-                choices.setdefault(effect, Choice(max_error, self._score_at(limit), effect))
+                if effect.caught:
+                    choices.setdefault(effect, Choice(max_error, self._score_at(limit), effect))
         return sorted(choices.values())
 
     @cached_property
