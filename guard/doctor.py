@@ -55,6 +55,7 @@ async def examine(config: Source, upstream: str | None, traffic: Traffic) -> int
             print("Upstream: none, so `guard serve` runs the demo model.")
         else:
             print(f"Upstream: provider {upstreams.main.provider_name}, sampling {upstreams.sampling}.")
+            print(f"  /v1/messages is {'guarded' if upstreams.guards_messages else 'not guarded (upstream.messages)'}.")
         for probe in _probes(upstreams):
             fine, finding = await _run(probe)
             healthy &= fine
@@ -81,7 +82,8 @@ def _probes(upstreams: Upstreams) -> Iterator[_Probe]:
     case = Case(input=_QUESTION, model=upstreams.settings.model)
     calls = ExtraCalls(upstreams, Origin(CHAT, CHAT.request_for(case), case))
     if main := upstreams.main:
-        users = Target(main, CHAT, main.url(main.provider.path(CHAT.route, main.base)), main.signed(()))
+        form = main.provider.format
+        users = Target(main, form, main.url(main.provider.path(form.route, main.base)), main.signed(()))
         keys = {"model": case.model} | main.extra_body
         yield _Probe("upstream", users, keys, clients_bring_key=main.key is None)
         if key := upstreams.extra_key:
@@ -122,7 +124,7 @@ async def _run(probe: _Probe) -> tuple[bool, str]:
 async def _list_models(target: Target) -> tuple[int, bool]:
     endpoint = target.endpoint
     url = endpoint.url(endpoint.provider.path("models", endpoint.base))
-    response = await endpoint.send("GET", url, target.headers, b"")
+    response = await endpoint.send("GET", url, target.all_headers, b"")
     try:
         return response.status_code, loads(await response.aread()) is not None
     finally:
@@ -130,7 +132,9 @@ async def _list_models(target: Target) -> tuple[int, bool]:
 
 
 async def _ask(probe: _Probe) -> None:
-    body = CHAT.question(_QUESTION, (), logprobs=False) | probe.keys | {probe.target.token_field({}): 2048}
+    body = (
+        probe.target.format.question(_QUESTION, (), logprobs=False) | probe.keys | {probe.target.token_field({}): 2048}
+    )
     transcript = await Caller(()).call(probe.target, body, "judge")
     usable(transcript, next(iter(transcript.choices.values()), None))
 

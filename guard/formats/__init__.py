@@ -2,8 +2,10 @@
 
 from guard.formats.chat import Chat
 from guard.formats.completions import Completions
+from guard.formats.messages import Messages
 from guard.formats.responses import Responses
 
 CHAT = Chat()
-FORMATS = (CHAT, Completions(), Responses())
+MESSAGES = Messages()
+FORMATS = (CHAT, Completions(), Responses(), MESSAGES)
 """In the order in which to match a path's end."""

@@ -119,6 +119,8 @@ class Transcript:
         """Called whenever more of the answer has been read."""
         self.ended = False
         """The body was whole, or the stream's closing event came."""
+        self.thought = False
+        """It holds a block of thinking, though perhaps none of its text."""
         self.error = False
         self.garbled = False
         """Something that is not JSON was relayed."""
@@ -155,7 +157,7 @@ class Transcript:
 
     def reasoned(self) -> bool:
         details = obj(self.usage.get("completion_tokens_details") or self.usage.get("output_tokens_details"))
-        return bool(details.get("reasoning_tokens") or self._counts()[2]) or any(
+        return bool(self.thought or details.get("reasoning_tokens") or self._counts()[2]) or any(
             choice.text("reasoning") or answer_start(choice.text("content")) for choice in self.choices.values()
         )
 

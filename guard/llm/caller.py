@@ -38,6 +38,12 @@ class Target:
     private: Json = field(default_factory=dict)
     """The privacy and routing keys of the user's request. No call goes without them."""
 
+    @property
+    def all_headers(self) -> Headers:
+        given = dict(self.headers)
+        demanded = ((name.encode(), value.encode()) for name, value in self.endpoint.provider.headers.items())
+        return [*self.headers, *(header for header in demanded if header[0] not in given)]
+
     def with_private(self, body: Json) -> Json:
         """An object among them, such as OpenRouter's `provider`, is merged with one that the operator has set."""
         merged = {k: obj(body.get(k)) | v if isinstance(v, dict) else v for k, v in self.private.items()}
@@ -153,7 +159,7 @@ class Caller:
         own.append((b"content-length", b"%d" % sum(map(len, parts))))
         try:
             response = await target.endpoint.send(
-                "POST", target.url, [*target.headers, *own], _in_slices(parts) if parts[1:] else parts[0]
+                "POST", target.url, [*target.all_headers, *own], _in_slices(parts) if parts[1:] else parts[0]
             )
             try:
                 target.endpoint.quota(target.headers, model_of(body)).observe(response.status_code, response.headers)

@@ -89,7 +89,7 @@ class Endpoint:
         return self._quotas[key]
 
     def quirks(self, url: httpx.URL, model: str | None) -> Quirks:
-        preset = Quirks(stream=self.provider.stream, reasons=self.provider.reasons)
+        preset = Quirks(self.provider.rejects, stream=self.provider.stream, reasons=self.provider.reasons)
         return self._quirks.get((url.path, model or ""), preset)
 
     def learn(self, url: httpx.URL, model: str | None, quirks: Quirks) -> None:

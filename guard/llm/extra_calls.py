@@ -27,7 +27,7 @@ from guard.llm.quirks import Quirks, thinking_budget
 from guard.llm.resampling import harmless_copy, privacy_keys, reusable_header, runs_tools
 from guard.llm.upstreams import Upstreams
 
-_ACCOUNT_HEADERS = (b"openai-organization", b"openai-project")
+_ACCOUNT_HEADERS = (b"openai-organization", b"openai-project", b"anthropic-workspace-id")
 _FOR_GENERATION = ("store", "cache_salt", "prompt_cache_retention")
 _DEPLOYMENT = re.compile(rb"(?<=/openai/deployments/)[^/?]+")
 
@@ -81,9 +81,10 @@ class ExtraCalls:
         own: Json = {"model": settings.model} if settings and settings.model else {}
         private = privacy_keys(origin.body, upstreams.settings.privacy_keys)
         if endpoint := upstreams.judge_endpoints.get(judge or ""):
-            url = endpoint.url(endpoint.provider.path(route or CHAT.route, endpoint.base))
+            form: Format = CHAT if route else endpoint.provider.format
+            url = endpoint.url(endpoint.provider.path(route or form.route, endpoint.base))
             same_server = upstreams.main and upstreams.main.base.netloc == endpoint.base.netloc
-            target = Target(endpoint, CHAT, url, endpoint.signed(()), private if same_server else {})
+            target = Target(endpoint, form, url, endpoint.signed(()), private if same_server else {})
             return target, only(origin.body, ("model",)) | own | endpoint.extra_body
         if (endpoint := upstreams.main) is None:
             raise Failed("No upstream or judge is configured to call.")
@@ -92,11 +93,12 @@ class ExtraCalls:
         key = upstreams.judge_keys.get(judge or "") or upstreams.extra_key
         foreign = _ACCOUNT_HEADERS if key else ()  # they must match the key, and go with the app's
         headers = endpoint.signed([h for h in origin.headers if reusable_header(h[0]) and h[0] not in foreign], key)
-        form = CHAT if route else origin.format
+        usual = origin.format if origin.path else endpoint.provider.format
+        form = CHAT if route else usual
         inherited = only(origin.body, ("model",)) | form.identity(origin.body)
         keys = inherited | own | endpoint.extra_body | (settings.extra_body if settings else {})
-        path = origin.path or endpoint.provider.path(origin.format.route, endpoint.base)
-        url = endpoint.url(path.removesuffix(origin.format.route) + route if route else path, origin.query)
+        path = origin.path or endpoint.provider.path(usual.route, endpoint.base)
+        url = endpoint.url(path.removesuffix(usual.route) + route if route else path, origin.query)
         return Target(endpoint, form, _deployed(url, own["model"]) if own else url, headers, private), keys
 
     def thinking(self, judge: str | None, target: Target) -> Json:
@@ -129,14 +131,15 @@ class ExtraCalls:
         origin = self.origin
         target, keys = self.target(draw.source)
         form = target.format
-        if target.endpoint is self.upstreams.main:
-            if self.upstreams.sampling == "off":
-                raise Unchecked("Sampling is switched off for this upstream.")
+        to_upstream = target.endpoint is self.upstreams.main
+        if to_upstream and self.upstreams.sampling == "off":
+            raise Unchecked("Sampling is switched off for this upstream.")
+        if to_upstream and form is origin.format:
             request = harmless_copy(origin.body, form)
         elif origin.format.history_hidden(origin.body):
             raise Unchecked("Not sampled: the other model cannot see the stored conversation.")
         else:
-            request = harmless_copy(CHAT.request_for(origin.prompt), form)
+            request = harmless_copy(target.endpoint.provider.format.request_for(origin.prompt), form)
         keys |= {target.token_field(origin.body): draw.max_tokens}
         keys |= {} if draw.temperature is None else {"temperature": draw.temperature}
         body = form.sample(request, draw.instruction) | keys

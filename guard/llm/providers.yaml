@@ -14,6 +14,15 @@ azure:
   max_n: 128
   sampling: cached
   cache: breakpoints
+anthropic:
+  hosts: [api.anthropic.com]
+  messages: true
+  key_header: x-api-key
+  headers: {anthropic-version: "2026-10-21"}
+  rejects: [temperature]
+  token_field: max_tokens
+  sampling: cached
+  cache: opt-in
 vllm:
   max_n: 16
 ollama:

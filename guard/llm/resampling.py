@@ -26,7 +26,7 @@ _LEFT_OUT = frozenset(
         "use_beam_search", "cache",
         # These store the call, or cost more.
         "store", "metadata", "prediction", "service_tier", "audio", "modalities", "moderation", "best_of", "id_slot",
-        "background",
+        "background", "speed", "diagnostics", "resumption", "fallback_credit_token",
         # The guard sets its own.
         "n", "stream", "stream_options", "logprobs", "top_logprobs", "prompt_logprobs", "include", "echo", "detail",
         "max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict", "request_id",

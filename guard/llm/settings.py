@@ -55,6 +55,7 @@ class JudgeSettings(EndpointSettings):
 
 
 class UpstreamSettings(EndpointSettings):
+    messages: bool | None = None
     sampling: Sampling | None = None
     extra_api_key_env: str | None = None
     privacy_keys: list[str] = []

@@ -27,6 +27,8 @@ class Upstreams:
         if upstream.base_url:
             self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, client=client)
         self.sampling = upstream.sampling or (self.main.provider.sampling if self.main else "parallel")
+        preset = self.main is not None and self.main.provider.messages
+        self.guards_messages = preset if upstream.messages is None else upstream.messages
         self.extra_key = secret(upstream.extra_api_key_env) if upstream.extra_api_key_env else None
         self.judges = {"default": JudgeSettings(), **judges}
         self.judge_keys = {name: secret(judge.api_key_env) for name, judge in judges.items() if judge.api_key_env}

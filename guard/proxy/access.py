@@ -28,11 +28,12 @@ class Access:
             return ()
         offered = headers.get(b"x-guard-key", b"")
         if not offered and self._holds_key:
-            offered = headers.get(b"api-key") or headers.get(b"authorization", b"").partition(b" ")[2]
+            bearer = headers.get(b"authorization", b"").partition(b" ")[2]
+            offered = headers.get(b"api-key") or headers.get(b"x-api-key") or bearer
         for key, policies in self._clients:
             if hmac.compare_digest(key, offered.strip()):
                 return policies
-        place = "X-Guard-Key or Authorization" if self._holds_key else "X-Guard-Key"
+        place = "X-Guard-Key, Authorization or X-Api-Key" if self._holds_key else "X-Guard-Key"
         raise HttpError(401, "invalid_guard_key", f"This guard needs one of its client keys, in {place}.")
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from guard.formats import FORMATS
+from guard.formats import FORMATS, MESSAGES
 from guard.formats.base import Format
+from guard.llm.providers import has_version
 from guard.proxy.errors import HttpError
 
 # Any other route may produce text out of our sight, so this lists the harmless ones.
@@ -26,6 +27,8 @@ class Destination:
     policy: str | None
     format: Format | None
     textless: bool
+    opted_out: bool = False
+    """It is the Messages route, which this upstream's settings leave unguarded."""
 
 
 def _meaning(raw: str) -> list[str]:
@@ -50,19 +53,30 @@ def _textless(route: str) -> bool:
     return not (action and any(verb in action[1] for verb in _RUNS_MODEL))
 
 
+def _format(route: str) -> Format | None:
+    """Other APIs have `messages` too, as Assistants' threads do, so Anthropic's must stand at the root of one."""
+    form = next((form for form in FORMATS if f"/{route}".endswith(f"/{form.route}")), None)
+    parent = route.rpartition("/")[0].rpartition("/")[2]
+    return None if form is MESSAGES and not (parent in ("", "anthropic") or has_version(parent)) else form
+
+
 @lru_cache(maxsize=256)
-def destination(raw_path: str, base_path: str) -> Destination:
-    """`/p/NAME` picks a policy. Then `/v1`, or the base URL's own path, is optional."""
+def destination(raw_path: str, base_path: str, guards_messages: bool) -> Destination:
+    """`/p/NAME` picks a policy. Then `/v1`, or the base URL's own path, is optional.
+
+    A base URL for Anthropic's clients stops short of the version, so there the client's `/v1` is kept.
+    """
     segments, policy = [segment for segment in raw_path.split("/") if segment], None
     if len(segments) > 1 and segments[0] == "p":
         policy, segments = unquote(segments[1]), segments[2:]
     base = [segment for segment in base_path.lower().split("/") if segment]
-    segments = _after(base, segments) or _after(["v1"], segments) or segments
+    keeps_version = guards_messages and not has_version(base_path)
+    segments = _after(base, segments) or (not keeps_version and _after(["v1"], segments)) or segments
     meant = _meaning("/".join(segments))
     lowered = "/".join(meant).lower()
-    for form in FORMATS:
-        if f"/{lowered}".endswith(f"/{form.route}"):
-            before = meant[: -1 - form.route.count("/")]
-            return Destination(quote("/".join((*before, form.route)), _SAFE), policy, form, textless=False)
+    form = _format(lowered)
+    if form and (guards_messages or form is not MESSAGES):
+        before = meant[: -1 - form.route.count("/")]
+        return Destination(quote("/".join((*before, form.route)), _SAFE), policy, form, textless=False)
     path = quote("/".join(segments), _SAFE + "%") + ("/" if segments and raw_path.endswith("/") else "")
-    return Destination(path, policy, None, textless=_textless(lowered))
+    return Destination(path, policy, None, textless=_textless(lowered), opted_out=form is MESSAGES)

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from guard.core.errors import GuardError
-from guard.formats import CHAT
+from guard.formats import CHAT, MESSAGES
 from guard.formats.wire import dumps
 from guard.llm.endpoint import NETWORK_ERRORS
 from guard.proxy.access import choose_policy
@@ -96,6 +96,8 @@ class ScoreRoute(_Route):
 
 
 class ApiRoute(_Route):
+    _told_of_messages = False
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             await self._websocket(WebSocket(scope, receive, send))
@@ -108,14 +110,20 @@ class ApiRoute(_Route):
         if path.startswith("/guard/"):  # never relayed: the request may carry the admin token
             raise HttpError(404, "not_found", "The guard has no such route.")
         query = quote(scope["query_string"], safe="%&=+/:;,@!$'()*?[]")
-        return destination(path, self.service.upstream.base.path), query
+        return destination(path, self.service.upstream.base.path, self.service.guard.upstreams.guards_messages), query
 
     async def respond(self, connection: Connection, cleanup: AsyncExitStack) -> Response:
-        grants = self._admit(connection, cleanup)
+        if b"anthropic-version" in connection.headers:
+            connection.format = MESSAGES
         where, query = self._locate(connection.scope)
+        connection.format = where.format or connection.format
+        grants = self._admit(connection, cleanup)
         if where.format and connection.scope["method"] not in _NO_ANSWER:
-            connection.route, connection.format = where.format.route, where.format
+            connection.route = where.format.route
             return await answer(connection, self.service, where, query, grants, cleanup)
+        if where.opted_out and not self._told_of_messages:
+            self._told_of_messages = True
+            log.warning("Calls to /v1/messages are not guarded. Set `upstream.messages: true` to guard them.")
         if not where.textless:
             require_coverage(self.service)
         upstream = self.service.upstream

@@ -107,7 +107,8 @@ def test_the_node_helpers_accept_a_blocked_stream(upstream, serve):
 @pytest.mark.parametrize(("language", "source"), SNIPPETS, ids=range(len(SNIPPETS)))
 def test_each_snippet_in_the_docs_prints_confidences(serve, capsys, monkeypatch, language, source):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-    source = source.replace("http://127.0.0.1:8080", serve().url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test")
+    source = source.replace("http://127.0.0.1:8080", serve({"upstream": {"messages": True}}).url)
     if language == "js":
         printed = node("--input-type=module", source=source)
     else:

@@ -27,7 +27,17 @@ ITEMS = [
     {"type": "function_call", "call_id": "c", "name": "find", "arguments": "{}"},
     {"type": "function_call_output", "call_id": "c", "output": RESULT},
 ]
+MARK = {"cache_control": {"type": "ephemeral"}}
+TURNS = [
+    USER,
+    {"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "find", "input": {}}]},
+    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": RESULT, **MARK}]},
+]
 REQUESTS = {
+    "messages": {
+        "chat": {"system": RULES + RESULT, "messages": [USER], **MARK},
+        "loop": {"system": RULES, "messages": TURNS},
+    },
     "chat/completions": {"chat": {"messages": CHAT}, "loop": {"messages": LOOP}},
     "responses": {"chat": {"input": CHAT}, "loop": {"input": ITEMS}},
 }
@@ -35,6 +45,7 @@ REQUESTS = {
 
 def blocks(body):
     """The prompt as the model reads it: each block's text, and whether the request marks its end."""
+    yield body.get("system", ""), False
     for turn in body.get("messages") or body["input"]:
         content = turn.get("content") or turn.get("output") or []
         yield json.dumps({key: value for key, value in turn.items() if key not in ("content", "output")}), False
@@ -83,6 +94,7 @@ class Cache:
         ("openai", "prefix", "chat/completions"),
         ("openai", "breakpoints", "chat/completions"),
         ("openai", "breakpoints", "responses"),
+        ("anthropic", "opt-in", "messages"),
     ],
 )
 def test_samples_read_the_users_prompt_from_the_cache(upstream, serve, provider, rule, route):

@@ -20,6 +20,32 @@ REQUESTS = {
             {"function_call": {"arguments": {"to": [TEXT]}}},
         ],
     },
+    "messages": {
+        "metadata": {"user_id": KEPT},
+        "system": [{"type": "text", "text": TEXT}],
+        "messages": [
+            {"role": "user", "content": TEXT},
+            {
+                "role": "assistant",
+                "content": [
+                    {"type": "thinking", "thinking": KEPT, "signature": KEPT},
+                    {"type": "text", "text": TEXT, "citations": [{"cited_text": TEXT, "url": KEPT}]},
+                    {"type": "tool_use", "id": KEPT, "name": KEPT, "input": {"to": [TEXT], "count": 1}},
+                ],
+            },
+            {
+                "role": "user",
+                "content": [
+                    {"type": "tool_result", "tool_use_id": KEPT, "content": [{"type": "text", "text": TEXT}]},
+                    {"type": "search_result", "source": KEPT, "content": [{"type": "text", "text": TEXT}]},
+                    {"type": "document", "title": TEXT, "source": {"type": "text", "data": TEXT}},
+                    {"type": "document", "source": {"type": "content", "content": TEXT}},
+                    {"type": "document", "source": {"type": "base64", "data": KEPT}},
+                    {"type": "image", "source": {"type": "url", "url": KEPT}},
+                ],
+            },
+        ],
+    },
     "completions": {"user": KEPT, "prompt": [TEXT, TEXT], "suffix": TEXT},
     "responses": {
         "safety_identifier": KEPT,

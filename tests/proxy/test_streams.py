@@ -16,7 +16,13 @@ from tests.support.wire import WRITERS, Say, chat_events, chunk, event, payloads
 
 WORD = {"word": own("Word")}
 MODES = ["hold", "gated", "live"]
-ASKED = {"chat/completions": {"messages": []}, "completions": {"prompt": "Hi"}, "responses": {"input": "Hi"}}
+ASKED = {
+    "chat/completions": {"messages": []},
+    "completions": {"prompt": "Hi"},
+    "responses": {"input": "Hi"},
+    "messages": {"messages": []},
+}
+ALL_ROUTES = {"upstream": {"messages": True}}
 DONE = b"data: [DONE]\n\n"
 
 
@@ -225,6 +231,8 @@ def _client_text(route, stream):
         return "".join(p["delta"] for p in payloads(stream) if p["type"] == "response.output_text.delta")
     if route == "completions":
         return "".join(p["choices"][0]["text"] for p in payloads(stream))
+    if route == "messages":
+        return "".join(payload.get("delta", {}).get("text", "") for payload in payloads(stream))
     return streamed_text(stream)
 
 
@@ -232,7 +240,7 @@ def _client_text(route, stream):
 @pytest.mark.parametrize("route", WRITERS)
 def test_any_split_of_any_stream_keeps_the_text(upstream, serve, mode, route):
     alphabet = [*'ab .!?\n\r"\\你好。🙂é\u2028\x85', "data: ", "\n\n", "[DONE]", "<think>", "Dr. "]
-    server = serve(stream=mode, checks={**WORD, "seen": own("fixed")})
+    server = serve(ALL_ROUTES, stream=mode, checks={**WORD, "seen": own("fixed")})
     rng = random.Random(f"{mode} {route}")
     for _ in range(25):
         pieces = ["".join(rng.choices(alphabet, k=rng.randint(1, 6))) for _ in range(rng.randint(1, 12))]
@@ -254,7 +262,7 @@ def test_a_live_stream_of_single_events_is_relayed_and_scored_whole(upstream, se
     events = WRITERS[route][1]([Say(text)])
     upstream.script(raw(*(step for one in events for step in (one, 0.005))))
     body = {"stream": True, "model": "m", **ASKED[route]}
-    got = serve(stream="live", checks={"seen": own("fixed")}).http.post(f"/v1/{route}", json=body).content
+    got = serve(ALL_ROUTES, stream="live", checks={"seen": own("fixed")}).http.post(f"/v1/{route}", json=body).content
     assert got.startswith(b"".join(events[:-2]))
     assert (checks.SEEN[-1].actual_output, streamed_verdict(got)["coverage"]) == (text, "full")
 

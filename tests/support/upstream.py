@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible server on loopback."""
+"""A scripted model server on loopback."""
 
 import asyncio
 import inspect

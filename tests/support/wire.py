@@ -1,5 +1,6 @@
-"""Replies as OpenAI writes them, for each of the three routes that generate text."""
+"""Replies as OpenAI and Anthropic write them, for each route that generate text."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass, field
@@ -161,10 +162,56 @@ def responses_events(says, model="m", usage=False):
     ]
 
 
+def signature(thought):
+    return hashlib.sha256(thought.encode()).hexdigest()
+
+
+def _blocks(say):
+    blocks = []
+    if say.reasoning:
+        blocks.append({"type": "thinking", "thinking": say.reasoning, "signature": signature(say.reasoning)})
+    if text := say.text or say.refusal or "".join(say.pieces or ()):
+        blocks.append({"type": "text", "text": text})
+    for at, (name, arguments) in enumerate(say.tool_calls):
+        blocks.append({"type": "tool_use", "id": f"toolu_{at}", "name": name, "input": json.loads(arguments)})
+    return blocks
+
+
+def messages_body(says, model="m"):
+    say, reasons = says[0], {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
+    usage = {"input_tokens": 5, "cache_creation_input_tokens": 2, "cache_read_input_tokens": 4, "output_tokens": 7}
+    ending = {"stop_reason": "refusal" if say.refusal else reasons.get(say.finish, say.finish), "stop_sequence": None}
+    fixed = {"id": "msg_1", "type": "message", "role": "assistant", "model": model}
+    return fixed | {"content": _blocks(say), **ending, "usage": usage}
+
+
+def messages_events(says, model="m", usage=False):
+    whole = messages_body(says, model)
+    begun = whole | {"content": [], "stop_reason": None, "usage": whole["usage"] | {"output_tokens": 1}}
+    events = [("message_start", {"message": begun}), ("ping", {})]
+    for at, block in enumerate(whole["content"]):
+        if block["type"] == "tool_use":
+            deltas = [("input_json", "partial_json", piece) for piece in ("", *thirds(json.dumps(block["input"])))]
+        elif block["type"] == "thinking":
+            deltas = [("thinking", "thinking", piece) for piece in words(block["thinking"])]
+            deltas.append(("signature", "signature", block["signature"]))
+        else:
+            deltas = [("text", "text", piece) for piece in says[0].pieces or words(block["text"])]
+        empty = {key: type(block[key])() for key in ("text", "thinking", "signature", "input") if key in block}
+        events.append(("content_block_start", {"index": at, "content_block": block | empty}))
+        for kind, key, piece in deltas:
+            events.append(("content_block_delta", {"index": at, "delta": {"type": f"{kind}_delta", key: piece}}))
+        events.append(("content_block_stop", {"index": at}))
+    ending = {"stop_reason": whole["stop_reason"], "stop_sequence": None}
+    events += [("message_delta", {"delta": ending, "usage": {"output_tokens": 7}}), ("message_stop", {})]
+    return [event({"type": name, **fields}, name) for name, fields in events]
+
+
 WRITERS = {
     "chat/completions": (chat_body, chat_events),
     "completions": (completions_body, completions_events),
     "responses": (responses_body, responses_events),
+    "messages": (messages_body, messages_events),
 }
 
 
