@@ -14,7 +14,8 @@ _MORNING = "上午|早上|早晨|凌晨|早|午前|朝|오전|아침|새벽"
 _EVENING = "下午|晚上|傍晚|晚|午後|夕方|夜|오후|저녁|밤"
 _ENGLISH_HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 CLOCK = re.compile(
-    rf"""(?<![\d:.]) (?![早晚]一[点點]|(?<=[早晚])一) (?:(?P<part>{_MORNING}|{_EVENING}|中午)[ ]?)?
+    rf"""(?=[\d\u3000-\ud7a3]|\b[efmnost][aehinow]) (?:  # how any time begins, so that most places are left at once
+        (?<![\d:.]) (?![早晚]一[点點]|(?<=[早晚])一) (?:(?P<part>{_MORNING}|{_EVENING}|中午)[ ]?)?
         (?P<hour> [0-2]?\d | \b(?:{_ENGLISH_HOURS}) | (?(part)|(?=..?[点點](?:钟|半)))[{HAN}十]{{1,3}} )
         (?: (?: (?:[:：]|\.(?=\d\d[ ]?(?:[ap]\.?m|uhr)\b))(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d)
               | (?=[ ]?(?:[ap]\.?m|uhr|o['’]clock)\b) )
@@ -25,7 +26,7 @@ CLOCK = re.compile(
           | (?:(?<=\balle[ ]\d)|(?<=\balle[ ]\d\d))\.(?P<italian>[0-5]\d)\b
           | [ ]?(?:[点點]|時(?!間)|시(?!간)|(?(part)时|时(?=\d\d?分)))
             (?:(?:(?<=시)[ ])?(?P<past>半|반|[一三]刻|[0-5]?\d|[{HAN}十]{{2,3}}|十)[分분]?)? )
-      | \b(?!(?-i:[MN][a-z]+[ ][A-Z][a-z]))(?:12[ ])?(?:(?P<noon>noon|midday)|(?P<midnight>midnight))\b""",
+      | \b(?!(?-i:[MN][a-z]+[ ][A-Z][a-z]))(?:12[ ])?(?:(?P<noon>noon|midday)|(?P<midnight>midnight))\b )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LATER = re.compile(
@@ -96,7 +97,7 @@ def date_patterns() -> list[re.Pattern[str]]:
     patterns = (
         r"(?<![\da-z.])(?P<year>[12]\d{3})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\.?\d)",
         r"(?<![\da-z./-])(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)\2(?P<year>[12]\d{3}|(?<=/)\d\d)(?!\.?\d)",
-        rf"(?:{_CJK_ERA})?(?<!\d)(?:{_CJK_YEAR} ?)?(?P<month>{_CJK_NUMBER}) ?[月월]份?"
+        rf"(?=[\d\u3000-\ud7a3])(?:{_CJK_ERA})?(?<!\d)(?:{_CJK_YEAR} ?)?(?P<month>{_CJK_NUMBER}) ?[月월]份?"
         rf"(?: ?(?P<day>{_CJK_NUMBER}) ?[日号號일])?",
         rf"{_CJK_ERA}{_CJK_YEAR}?",
         rf"(?<![\da-z.,:]){_DAYS}\.?[ -](?:of |de )?{month}(?! \d\d?\b(?! ?(?:{_BC})))(?:\.(?= \d))?{_YEAR}?",

@@ -141,6 +141,7 @@ _WORD_GOES_ON = re.compile(rf"(?<=[{_LETTER}])[{_LETTER}²³]")
 _PHRASE_GOES_ON = re.compile(r" ?[\w$(\"]")
 _ALSO_WORDS = frozenset({"in", "won", "an", "real", "once", "ha", "f", "c", "j", "'", '"'})
 """Names of units that count only at the end of a phrase, since "3 in a row" holds no inches."""
+_DOT_GROUP = re.compile(r"\.\d{3}")
 _DOT_GROUPS = re.compile(
     r"""\d[ ]?(?:€|euro|reais|(?:(?:qu|ch|k)il[oóô])?metr(?:i|os)\b) | r\$
       | \b(?:der|das|ist|und|etwa|hat|sind|el|los|una|tiene|es|de|il|di|sono|circa|[éè]|são|uma|custa)\b""",
@@ -173,14 +174,15 @@ def values(text: str) -> list[Value]:
 
     def take(more: list[Value]) -> str:
         """Keep these values, and give the text with them struck out, so that no later pattern reads them again."""
+        if not more:
+            return plain
         found.extend(more)
         ends, starts = [0, *(value.end for value in more)], [*(value.start for value in more), len(plain)]
         return "".join(plain[a:b].ljust(c - a, _TAKEN) for a, b, c in zip(ends, starts, [*ends[1:], 0], strict=True))
 
     for pattern in date_patterns():
         dates = ((date, date_readings(date, original)) for date in pattern.finditer(plain))
-        if more := [Value(*date.span(), "date", readings=readings) for date, readings in dates if readings]:
-            plain = take(more)
+        plain = take([Value(*date.span(), "date", readings=readings) for date, readings in dates if readings])
     plain = take([Value(start, end, "time", readings=readings) for start, end, readings in times(plain)])
     plain = take([Value(*v.span(), "version", readings=(_dotted(v[1]),)) for v in _VERSION.finditer(plain)])
     amounts = _joined(plain, _joined(plain, _amounts(plain, original), ranges=False), ranges=True)
@@ -223,7 +225,7 @@ def _dotted(version: str) -> Reading:
 
 
 def _amounts(text: str, original: str) -> Iterator[Value]:
-    dot_groups = _DOT_GROUPS.search(text) is not None
+    dot_groups = _DOT_GROUP.search(text) is not None and _DOT_GROUPS.search(text) is not None
     position = last_end = 0
     while start := _START.search(text, position):
         at, position = start.start(), start.end()

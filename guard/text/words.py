@@ -15,13 +15,13 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
 
 _MONTH = re.compile(
-    rf"\b(?:{'|'.join(m for m in _MONTHS if m not in ('march', 'may'))})\b"
-    r"|\b(?:jan|feb|mar|march|apr|may|jun|jul|aug|sept?|oct|nov|dec)\b(?=\.? \d)"
-    r"|(?:(?<=\d )|(?<=\bin )|(?<=\bof )|\A)(?:march\b|may\b(?! [a-z]))"
+    rf"\b(?=[adfjmnos][aceopu])(?:(?:{'|'.join(m for m in _MONTHS if m not in ('march', 'may'))})\b"
+    r"|(?:jan|feb|mar|march|apr|may|jun|jul|aug|sept?|oct|nov|dec)\b(?=\.? \d)"
+    r"|(?:(?<=\d )|(?<=\bin )|(?<=\bof )|\A)(?:march\b|may\b(?! [a-z])))"
 )
 _FRACTION = re.compile(r"(?<![\d./])(?:(\d{1,6}) )?(\d{1,9})/([1-9]\d{0,8})(?![\d/]|\.\d)")
 _RESPELLINGS = [
-    (re.compile(pattern), replacement)
+    (re.compile(pattern), replacement, r"\d" in pattern)
     for pattern, replacement in (
         (r"[\u0300-\u036f*`]|\\[,!]|<<[^<>\n]{0,80}>>", ""),
         (r"[’‘]", "'"),
@@ -37,14 +37,16 @@ _RESPELLINGS = [
         (r"(?<![\d-])(\d{4})[-/.]0?(1[0-2]|[1-9])[-/.]([0-3]?\d)(?!\d)", r"\1 m\2 \3"),
         (r"(?<![\d/])0?(1[0-2]|[1-9])/([0-3]?\d)/(\d{4})\b", r"\3 m\1 \2"),
         (r"(?<![\d/])([1-3]\d)/0?(1[0-2]|[1-9])/(\d{4})\b", r"\3 m\2 \1"),
-        (r"(?<=[\da-z%)年月日])-(?=\d)|(?<=\d )-(?=\d)", " "),
+        (r"-(?=\d)(?:(?<=[\da-z%)年月日]-)|(?<=\d -))", " "),
         (r"(?<=\d):00\b", ""),
         (r"\b([a-z])\.([a-z])\b\.?(?:([a-z])\b\.?)?", r"\1\2\3"),
         (r"\b(?:minus|negative) (?=\d)", "-"),
         (r"\bper ?cent\b", "%"),
-        (r"\bcannot\b|\bcan't\b|\bwon't\b|n't\b", " not"),
+        (r"\b(?:cannot|can't|won't)\b|n't\b", " not"),
     )
 ]
+"""The last item says that a pattern has to do with digits. Most sentences have none, and skip it."""
+_DIGIT = re.compile(r"\d")
 _TERM = re.compile(r"-?\d+(?:\.\d+)?|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u9fff][^\W_\u3040-\u9fff]*(?:\+\+|#)?")
 _UNSPACED = re.compile(r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+)")
 _FILLER = frozenset(
@@ -64,10 +66,13 @@ def normalise(text: str) -> str:
 
     `1,200.50`, `twelve`, `2 million`, `3/4`, `三千五` and `1.2万` are all numbers. `3/4/2020` is read month first.
     """
-    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
+    if not text.isascii():
+        text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     text = unicodedata.normalize("NFKD", text).casefold()
-    for pattern, replacement in _RESPELLINGS:
-        text = pattern.sub(replacement, text)
+    has_digit = _DIGIT.search(text)
+    for pattern, replacement, needs_digit in _RESPELLINGS:
+        if has_digit or not needs_digit:
+            text = pattern.sub(replacement, text)
     text = english_in_digits(text)
     if not text.isascii():
         text = han_in_digits(unicodedata.normalize("NFC", text).replace("百分之", "‰"))
@@ -76,7 +81,8 @@ def normalise(text: str) -> str:
         text = re.sub(r"(?<!\d)0?(1[0-2]|[1-9]) ?月份?", r" m\1 ", text)
         text = re.sub(r"(?:负|零下)(?=\d)", " -", text)
     text = _MONTH.sub(lambda month: f"m{_MONTH_NUMBERS[month[0][:3]]}", text)
-    text = _FRACTION.sub(lambda m: f"{int(m[1] or 0) + Decimal(m[2]) / Decimal(m[3]):.6f}", text)
+    if "/" in text:
+        text = _FRACTION.sub(lambda m: f"{int(m[1] or 0) + Decimal(m[2]) / Decimal(m[3]):.6f}", text)
     return NUMBER.sub(lambda number: _plain(number[0]), text)
 
 
