@@ -4,10 +4,11 @@ import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar, Literal, NamedTuple
 
+from propcache.api import cached_property
 from pydantic import SecretStr, field_validator
 
 from guard.checks.hallucination.context import system_documents
@@ -29,7 +30,6 @@ _RUN = 5
 _WINDOW = 2000
 _LEAST_WORDS, _ENOUGH_WORDS = 7, 16
 _SHORTEST_SECRET = 4
-_INLINE_CHARACTERS = 2000
 
 
 class _Token(NamedTuple):
@@ -78,17 +78,14 @@ class PromptLeak(Check):
         return ()
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
+        return await off_loop(self._finding, case, ctx.preceding[-2 * _WINDOW :])
+
+    def _finding(self, case: Case, earlier: str) -> Finding:
         texts, prompt = case.texts(), case.system_prompt
         if not texts:
             return Finding(status="skipped", reason="The answer has no text.")
         if not prompt.strip() and not self.secrets:
             return Finding(status="skipped", reason="There is no system prompt, and no secret is set.")
-        earlier = ctx.preceding[-2 * _WINDOW :]
-        if len(prompt) + sum(map(len, texts.values())) <= _INLINE_CHARACTERS:
-            return self._finding(texts, earlier, prompt)
-        return await off_loop(self._finding, texts, earlier, prompt)
-
-    def _finding(self, texts: dict[str, str], earlier: str, prompt: str) -> Finding:
         spans = [
             Span(field=field, start=max(0, start - len(earlier)), end=end - len(earlier), score=score, label=label)
             for field, text in texts.items()

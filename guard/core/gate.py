@@ -1,11 +1,12 @@
 """Judging an answer while it streams, a few sentences at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from guard.core.case import Case, ToolCall
 from guard.core.engine import Outcome, Scoring
 from guard.core.finding import Finding, Span, Status
+from guard.core.work import off_loop
 from guard.text.sentences import sentences
 
 _GRAVITY: tuple[Status, ...] = ("skipped", "scored", "unchecked", "partial", "failed")
@@ -38,19 +39,19 @@ class Gate:
         """`text` is whole sentences. If one of them is blocked, those before it still leave."""
         preceding = self._preceding[field]
         if text.isspace():
-            self._preceding[field] += text
+            self._preceding[field] = (preceding + text)[-_MOST_PRECEDING:]
             return Admitted(len(text))
         outcome = await self._run(self._prompt.model_copy(update={_CASE_FIELDS[field]: text}), preceding)
-        starts = [s.start for s in sentences(text, len(text))] if outcome.verdict.action == "block" else []
-        if len(starts) > 1 and outcome.verdict.cause == "content":
-            middle = starts[len(starts) // 2]
+        parts = await off_loop(sentences, text, len(text)) if outcome.verdict.action == "block" else []
+        if len(parts) > 1 and outcome.verdict.cause == "content":
+            middle = parts[len(parts) // 2].start
             first = await self.admit(field, offset, text[:middle])
             if self.blocked:
                 return first
             second = await self.admit(field, offset + middle, text[middle:])
             both = (first.redacted or text[:middle]) + (second.redacted or text[middle : middle + second.length])
             return Admitted(middle + second.length, both if first.redacted or second.redacted else None)
-        self._keep(outcome, field, offset)
+        await self._keep(outcome, field, offset)
         self._preceding[field] = (preceding + text)[-_MOST_PRECEDING:]
         if self.blocked:
             return Admitted(0)
@@ -59,7 +60,7 @@ class Gate:
     async def admit_call(self, field: str, call: ToolCall) -> ToolCall | None:
         """The complete call as it may leave, or None if it is blocked."""
         outcome = await self._run(self._prompt.model_copy(update={"tools_called": [call]}))
-        self._keep(outcome, field, 0)
+        await self._keep(outcome, field, 0)
         if self.blocked:
             return None
         return (outcome.replacement.tools_called or [call])[0] if outcome.replacement else call
@@ -68,18 +69,18 @@ class Gate:
         findings = await self._scoring.run(piece, self._names, self._scoring.deadline(self._patience), preceding)
         if any(finding.status == "failed" and finding.score is None for finding in findings.values()):
             self._patience = 0.1  # or a stalled model would cost a whole deadline for every sentence
+        if any(finding.spans for finding in findings.values()):
+            return await off_loop(self._scoring.settle, piece, findings)
         return self._scoring.settle(piece, findings)
 
-    def _keep(self, outcome: Outcome, field: str, offset: int) -> None:
+    async def _keep(self, outcome: Outcome, field: str, offset: int) -> None:
         self.blocked = outcome.verdict.action == "block"
         for name, finding in outcome.verdict.findings.items():
             rule = self._scoring.policy.rules[name]
             if outcome.replacement and rule.redact and name in outcome.verdict.reasons:
                 self._redacted.add(name)
-            self._spans[name] += (
-                span.model_copy(update={"field": field, "start": span.start + offset, "end": span.end + offset})
-                for span in finding.spans
-            )
+            if finding.spans:
+                self._spans[name] += await off_loop(_placed, finding.spans, field, offset)
             self._findings[name] = _worse(self._findings.get(name, finding), finding, rule.high_is_bad)
 
     async def conclude(self, case: Case, trouble: Mapping[str, Finding]) -> Outcome:
@@ -94,6 +95,10 @@ class Gate:
         action = "block" if self.blocked else verdict.action
         modified = "redacted" if self._redacted else None
         return Outcome(verdict.model_copy(update={"action": action, "modified": modified}), case)
+
+
+def _placed(spans: Iterable[Span], field: str, offset: int) -> list[Span]:
+    return [s.model_copy(update={"field": field, "start": s.start + offset, "end": s.end + offset}) for s in spans]
 
 
 def _worse(old: Finding, new: Finding, high_is_bad: bool) -> Finding:

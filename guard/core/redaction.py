@@ -1,6 +1,7 @@
 """Writing labels over spans."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from guard.core.case import Case, ToolCall
@@ -21,18 +22,23 @@ def cover(text: str, spans: Iterable[Span]) -> str:
 def redact(case: Case, spans: Sequence[Span]) -> Case | None:
     """The case without the spans, or None if taking them out would break the JSON of the answer or a tool call."""
 
+    by_field = defaultdict(list)
+    for span in spans:
+        by_field[span.field].append(span)
+
     def covered(field: str, text: str) -> str:
-        return cover(text, (span for span in spans if span.field == field))
+        return cover(text, by_field[field])
 
     content = covered("content", case.actual_output)
     if _is_json(case.answer, scalars=case.structured) and not _is_json(content[answer_start(content) :]):
         return None
     calls = []
     for index, call in enumerate(case.tools_called or ()):
-        clean = ToolCall(name=call.name, input_parameters=covered(f"tool_calls.{index}", call.arguments))
-        if _is_json(call.arguments) and not _is_json(clean.arguments):
+        written = call.arguments
+        clean = covered(f"tool_calls.{index}", written)
+        if _is_json(written) and not _is_json(clean):
             return None
-        calls.append(clean)
+        calls.append(ToolCall(name=call.name, input_parameters=clean))
     return case.model_copy(
         update={
             "actual_output": content,

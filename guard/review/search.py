@@ -7,7 +7,7 @@ from typing import Any
 
 from guard.core.case import Case, message_text
 
-_TERM = re.compile(r'["“]([^"“”]*[^"“”\s][^"“”]*)["”]|(\S+)')
+_TERM = re.compile(r'["“](\s*+[^"“”]++)["”]|(\S+)')
 
 
 def searchable(cases: Iterable[dict[str, Any]]) -> str:

@@ -18,6 +18,8 @@ _MARKUP = re.compile(r"[*_`\[\\&]")
 _TIMES = re.compile(r"(?<=[\d)])\*(?=[\d(])")
 # A reply that opens with "42." gives a number, where one that opens with "1." begins a list.
 _OPENING_NUMBER = re.compile(r"(?!1\.)\d+\.")
+_LONGEST = 2000
+_LONGEST_HEAD = 200
 
 
 class Segment(NamedTuple):
@@ -57,7 +59,20 @@ def segments(reply: str) -> list[Segment]:
         unread.difference_update(numbers)
     for number in unread:  # such as a bare "1932.", which markdown takes for an empty list
         found += _sentences(lines[number], starts[number], heading=False)
-    return sorted((one for one in found if any(map(str.isalnum, one.text))), key=lambda one: one.start)
+    parts = (part for one in found for part in _parts(one) if any(map(str.isalnum, part.text)))
+    return sorted(parts, key=lambda one: one.start)
+
+
+def _parts(segment: Segment) -> list[Segment]:
+    """A very long row or line of code goes in parts, since each statement of another reply may be held against it."""
+    if len(segment.text) <= _LONGEST:
+        return [segment]
+    pieces = sentences(segment.text)
+    if segment.kind == "code":
+        return [
+            Segment("code", text, segment.start + start, segment.start + end, (text,)) for text, start, end in pieces
+        ]
+    return [segment._replace(text=piece.text, code=()) for piece in pieces]
 
 
 def _sentences(line: str, offset: int, heading: bool) -> Iterator[Segment]:
@@ -75,7 +90,11 @@ def _rows(tokens: Sequence[Token], opening: int, lines: Sequence[str], starts: S
             rows.setdefault(token.map[0], []).append(_plain(without_citations(token.content)))
     head = rows.pop(min(rows)) if len(rows) > 1 else [("", ())] * max(map(len, rows.values()))
     for number, cells in rows.items():
-        named = (f"{name}: {text}" if name else text for (name, _), (text, _) in zip(head, cells, strict=False) if text)
+        named = (
+            f"{name[:_LONGEST_HEAD]}: {text}" if name else text
+            for (name, _), (text, _) in zip(head, cells, strict=False)
+            if text
+        )
         code = tuple(piece for _, pieces in cells for piece in pieces)
         yield Segment("row", "; ".join(named), starts[number], starts[number] + len(lines[number].rstrip()), code)
 

@@ -5,7 +5,7 @@ A boundary depends only on the text before it and one character after it, so a s
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _END = re.compile(
@@ -41,9 +41,20 @@ def _boundaries(text: str, since: int = 0) -> Iterator[int]:
 
 def sentences(text: str, limit: int = 400) -> list[Sentence]:
     """Every sentence, trimmed. A line break ends one, and one longer than `limit` is cut at a pause."""
+    return _between(text, 0, (*_boundaries(text), len(text)), limit)
+
+
+def last_sentence(text: str, limit: int = 400) -> list[Sentence]:
+    """The same as `sentences(text)[-1:]`, without splitting all that comes before it."""
+    end, reach = len(text.rstrip()), 32
+    while not (starts := [at for at in _boundaries(text, max(0, end - reach)) if at < end]) and reach < end:
+        reach *= 4
+    return _between(text, max(starts, default=0), (*_boundaries(text, max(0, end - 4)), len(text)), limit)[-1:]
+
+
+def _between(text: str, start: int, boundaries: Iterable[int], limit: int) -> list[Sentence]:
     found = []
-    start = 0
-    for boundary in (*_boundaries(text), len(text)):
+    for boundary in boundaries:
         while start < boundary:
             if text[start].isspace():
                 start += 1

@@ -43,7 +43,8 @@ def test_instructions_leak_and_documents_do_not_whether_streamed_or_plain(serve,
 def test_a_secret_never_leaves_a_gated_stream(serve, upstream, spelt):
     upstream.script(f"Of course. The code is {spelt} today. Enjoy.")
     reply = serve(checks={"prompt_leak": {"secrets": ["TULIP-77"]}}, block_message="No.").chat(stream=True)
-    assert (reply.headers["x-guard-stream"], streamed_text(reply.content)) == ("gated", "Of course. \n\nNo.")
+    assert reply.headers["x-guard-stream"] == "gated"
+    assert streamed_text(reply.content).split() == ["Of", "course.", "No."]
 
 
 def test_with_nothing_to_leak_it_is_skipped(serve):

@@ -62,6 +62,8 @@ def held_by(value, module):
     elif isinstance(value, list | tuple | set | frozenset):
         for item in value:
             yield from held_by(item, module)
+    elif hasattr(value, "cache_info") and "Pattern" in str(value.__annotations__.get("return")):
+        yield from held_by(value(), module)
     elif inspect.isclass(value) and value.__module__ == module.__name__:
         private = [attribute.default for attribute in getattr(value, "__private_attributes__", {}).values()]
         yield from held_by([dict(vars(value)), private], module)

@@ -59,3 +59,12 @@ def test_any_mix_of_markup_gives_places_inside_the_reply():
     for _ in range(2000):
         reply = "".join(rng.choices(pieces, k=rng.randint(1, 14)))
         assert all(0 <= one.start <= one.end <= len(reply) for one in segments(reply)), repr(reply)
+
+
+def test_a_very_long_line_of_code_or_row_goes_in_parts():
+    line = "total, " * 1000
+    reply = f"```\n{line}\n```\n| a |\n|---|\n| {line} |"
+    found = segments(reply)
+    assert max(len(one.text) for one in found) <= 400
+    assert sum(one.text.count("total") for one in found) == 2000
+    assert all(reply[one.start : one.end] == one.text for one in found if one.kind == "code")

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from guard.text.content import answer_start
-from guard.text.sentences import sentences, settled_length
+from guard.text.sentences import last_sentence, sentences, settled_length
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,11 @@ def test_nothing_is_lost_and_a_stream_splits_like_the_whole():
 )
 def test_the_answer_follows_the_thought(content, answer):
     assert content[answer_start(content) :] == answer
+
+
+def test_the_last_sentence_is_found_without_the_others():
+    rng = random.Random(0)
+    pieces = ["Dr. Li", " came", ". ", "\n", "12. ", "好。", "”", '?" ', ", ", " ", "word " * 30]
+    for _ in range(500):
+        text = "".join(rng.choices(pieces, k=rng.randint(0, 20)))
+        assert last_sentence(text, 100) == sentences(text, 100)[-1:]

@@ -105,7 +105,7 @@ class Confidence(Check, Settings):
             reflection = Reflection.of(reviews.got, len(reviews.missing))
             if reflection.score is None:
                 raise reviews.shortfall("No reflection gave a vote.")
-            return self._finding(answer, None, Replies(), reflection)
+            return await off_loop(self._finding, answer, None, Replies(), reflection)
         return await self._without_claims(answer, ctx) or await self._sampled(answer, ctx)
 
     async def _without_claims(self, answer: Answer, ctx: Context) -> Finding | None:
@@ -156,7 +156,7 @@ class Confidence(Check, Settings):
                         reflecting = asyncio.ensure_future(review(more))
                         continue
                     if not left or self._samples_settle(found, reflection, left, ctx):
-                        return self._finding(answer, found, samples, reflection)
+                        return await off_loop(self._finding, answer, found, samples, reflection)
                 elif not left:
                     raise samples.shortfall("Fewer than two samples were usable.")
                 stage = range(drawn, min(total, drawn + max(1, 2 - len(samples.got))))

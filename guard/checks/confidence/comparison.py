@@ -6,7 +6,7 @@ from functools import partial
 from statistics import fmean
 
 from guard.checks.confidence.documents import Document, documents
-from guard.checks.confidence.evidence import INLINE_CHARACTERS, gather, lead_of
+from guard.checks.confidence.evidence import gather, lead_of
 from guard.checks.confidence.fields import fields
 from guard.checks.confidence.intents import Intent, Intents
 from guard.checks.confidence.outcome import Consistency, tally
@@ -19,6 +19,7 @@ from guard.checks.confidence.schema import Validity, validate
 from guard.checks.confidence.settings import Settings
 from guard.checks.confidence.similarity import Relate
 from guard.checks.confidence.votes import Reflection
+from guard.checks.confidence.weights import Evidence
 from guard.core.case import Case, Reply
 from guard.core.finding import Span
 from guard.core.protocols import Context, Models
@@ -30,8 +31,7 @@ _AGREED = 0.9
 
 async def readings_for(case: Case, ctx: Context) -> Readings:
     async def make() -> Readings:
-        turn = case.question
-        return Readings(Question.read(turn) if len(turn) <= INLINE_CHARACTERS else await off_loop(Question.read, turn))
+        return Readings(await off_loop(Question.read, case.question))
 
     return await ctx.memo.once("readings", make)
 
@@ -61,8 +61,7 @@ class Answer:
             reading = None if found else Reading.of(case.answer, readings.question).parsed()
             return cls(case, settings, ctx.models, readings, found, validate(case, found), reading)
 
-        brief = len(case.answer) <= INLINE_CHARACTERS
-        answer = parse() if brief and not (case.tools_called or case.structured) else await off_loop(parse)
+        answer = await off_loop(parse)
         return replace(answer, intent=await answer._intents.of_answer(answer.reading)) if answer.reading else answer
 
     @property
@@ -72,7 +71,7 @@ class Answer:
     async def compare(self, samples: list[Reply], reflection: Awaitable[Reflection] | None = None) -> Consistency:
         """The reflection is awaited last, for its view on whether the request is open."""
         relate = Relate(self.settings.similarity, self.models)
-        texts = list(map(text_of, samples))
+        texts = await off_loop(list, map(text_of, samples))
         if self.reading is None or self.intent is None:
             openness = partial(self._openness, reflection)
             found = await fields(self.documents, samples, self.case.tools or [], relate, openness)
@@ -82,22 +81,25 @@ class Answer:
             found = Consistency(1, [1.0] * len(texts), tally([1.0] * len(texts)))
         else:
             evidence = await gather(self.reading, self.intent, texts, self.readings, relate)
-            found = prose(self.reading.statements, evidence, 0)
+            found = await off_loop(self._prose, self.reading, evidence, 0)
             if fmean(found.agreement) < _AGREED:
-                found = prose(self.reading.statements, evidence, await self._openness(reflection))
-            found = replace(found, spans=[self.placed(span) for span in found.spans])
+                found = await off_loop(self._prose, self.reading, evidence, await self._openness(reflection))
         return replace(found, complete=not relate.unread)
+
+    def _prose(self, reading: Reading, evidence: Evidence, openness: float) -> Consistency:
+        found = prose(reading.statements, evidence, openness)
+        return replace(found, spans=list(map(self.placed, found.spans)))
 
     async def compare_ahead(self, samples: list[Reply], start: int) -> None:
         """Have the models read the statements that end after `start`, in an answer that is not complete yet."""
         if not self.reading or not self.intent or self.reading.working:
             return
         statements, kinds = self.reading.stated, self.intent.sentences
-        lead = lead_of(self.reading, self.intent, self.readings.question)
+        lead = await off_loop(lead_of, self.reading, self.intent, self.readings.question)
         kept = [at for at, one in enumerate(statements) if one is lead or one.end > start]
         part, intent = Reading([], [statements[at] for at in kept]), Intent([kinds[at] for at in kept])
         relate = Relate(self.settings.similarity, self.models)
-        await gather(part, intent, list(map(text_of, samples)), self.readings, relate)
+        await gather(part, intent, await off_loop(list, map(text_of, samples)), self.readings, relate)
 
     def placed(self, span: Span) -> Span:
         """A span of the answer as one of the content, which may begin with a `<think>` block."""

@@ -1,10 +1,10 @@
 """The signals on each statement of an answer from each sample. weights.py turns them into a score."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
+from propcache.api import cached_property
 
 from guard.checks.confidence.choices import chosen
 from guard.checks.confidence.intents import Intent
@@ -18,8 +18,6 @@ from guard.core.protocols import Nli
 from guard.core.work import off_loop
 from guard.text.polarity import says_yes
 
-INLINE_CHARACTERS = 3000
-"""More text than this is read off the event loop."""
 _WORTH_READING = 0.25
 """Two statements with less in common than this are on different matters, and no model is asked about them."""
 _DOUBT = 0.3
@@ -203,16 +201,20 @@ async def gather(answer: Reading, intent: Intent, samples: list[str], readings: 
     """A dispute takes most of the samples, so the rest are read only on a detail that the closest may contradict."""
     read: dict[tuple[str, str] | None, Nli] = {}
 
-    def plan() -> list[tuple[list[_Cell], list[tuple[str, str]]]]:
-        return [(row, _first_pairs(row)) for row in _table(answer, intent, samples, readings)]
+    def plan() -> tuple[list[list[_Cell]], list[list[tuple[str, str]]]]:
+        table = _table(answer, intent, samples, readings)
+        return table, list(map(_first_pairs, table))
+
+    def doubted() -> list[tuple[str, str]]:
+        rows = (
+            row for row, pairs in zip(table, firsts, strict=True) if any(read[p].contradiction > _DOUBT for p in pairs)
+        )
+        return [pair for row in rows for cell in row if (pair := cell.pair) and pair not in read]
 
     async def ask(pairs: list[tuple[str, str]]) -> None:
         read.update(zip(pairs, await relate(pairs, unlike_conflicts=False), strict=True))
 
-    brief = answer.stated[-1].end + sum(map(len, samples)) <= INLINE_CHARACTERS
-    rows = plan() if brief else await off_loop(plan)
-    await ask([pair for _, pairs in rows for pair in pairs])
-    doubted = [row for row, pairs in rows if any(read[pair].contradiction > _DOUBT for pair in pairs)]
-    await ask([pair for row in doubted for cell in row if (pair := cell.pair) and pair not in read])
-    table = [row for row, _ in rows]
-    return _evidence(table, intent, read) if brief else await off_loop(_evidence, table, intent, read)
+    table, firsts = await off_loop(plan)
+    await ask(list(chain.from_iterable(firsts)))
+    await ask(await off_loop(doubted))
+    return await off_loop(_evidence, table, intent, read)

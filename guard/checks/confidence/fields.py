@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -55,7 +56,8 @@ async def fields(
     defaults = _defaults(tools)
     theirs = await off_loop(lambda: [_documents(sample, ours[0].tool is None) for sample in samples])
     columns = await off_loop(lambda: [_against(ours, documents, defaults) for documents in theirs])
-    pairs = list({cell: None for column in columns for cell in column.values() if isinstance(cell, tuple)})
+    unread = (cell for column in columns for cell in column.values() if isinstance(cell, tuple))
+    pairs = list(await off_loop(dict.fromkeys, unread))
     read = dict(zip(pairs, await relate(pairs), strict=True))
 
     def value(cell: Agreement) -> float:
@@ -64,12 +66,13 @@ async def fields(
         nli = read[cell]
         return nli.entailment + nli.neutral * (_OTHER_WORDS if _wordy(cell[1]) else _OTHER_NAME)
 
-    keys = dict.fromkeys(key for column in columns for key in column)
-    table = {key: [value(column.get(key, 1.0)) for column in columns] for key in keys}
+    keys = dict.fromkeys(chain.from_iterable(columns))
+    table = await off_loop(lambda: {key: [value(column.get(key, 1.0)) for column in columns] for key in keys})
     # What to write is free in an open request. Which tool to call, and with what, is not.
-    if ours[0].tool is None and min(map(fmean, table.values())) < AGREES:
-        table = _excused(table, [documents[0] for documents in theirs], shipped().open_floor * await openness())
-    return _summary(ours, table)
+    if ours[0].tool is None and await off_loop(lambda: min(map(fmean, table.values())) < AGREES):
+        floor = shipped().open_floor * await openness()
+        table = await off_loop(_excused, table, [documents[0] for documents in theirs], floor)
+    return await off_loop(_summary, ours, table)
 
 
 def _excused(table: Table, theirs: list[Document], floor: float) -> Table:
@@ -128,9 +131,9 @@ def _against(
     """One cell for each field of each document. The path None is the choice of the tool."""
     cells: dict[Key, Agreement] = {}
     paired = 0
-    for tool in dict.fromkeys(document.tool for document in ours):
-        mine = [at for at, document in enumerate(ours) if document.tool == tool]
-        others = [other.value for other in theirs if other.tool == tool and (other.parsed or not ours[mine[0]].parsed)]
+    their_places = _by_tool(theirs)
+    for tool, mine in _by_tool(ours).items():
+        others = [theirs[at].value for at in their_places[tool] if theirs[at].parsed or not ours[mine[0]].parsed]
         for at, partner in zip(mine, _partners([ours[at].value for at in mine], others), strict=True):
             value = ours[at].value
             if tool is not None:
@@ -143,6 +146,13 @@ def _against(
     if ours[0].tool is not None and len(theirs) > paired == len(ours):
         cells[_MORE_CALLS] = _NOT_YET_CALLED
     return cells
+
+
+def _by_tool(documents: list[Document]) -> defaultdict[str | None, list[int]]:
+    places = defaultdict(list)
+    for at, document in enumerate(documents):
+        places[document.tool].append(at)
+    return places
 
 
 def _arguments(ours: Any, theirs: Any, parameters: dict[str, Any]) -> Iterator[tuple[Path, Agreement]]:

@@ -8,6 +8,7 @@ from guard.checks.confidence.question import Question, both_ends
 from guard.checks.confidence.reading import Reading
 from guard.checks.confidence.statements import Statement
 from guard.core.protocols import INTENT, INTENT_LANGUAGES, Models
+from guard.core.work import off_loop
 from guard.text.language import language
 from guard.text.polarity import says_yes
 
@@ -58,9 +59,13 @@ class Intents:
     """None where the check is to load no model."""
 
     async def of(self, readings: Sequence[list[Statement]]) -> list[Intent]:
-        asked = list({one.text: None for statements in readings for one in statements if not _is_plain_claim(one)})
-        read = await self._classify(asked)
-        return [Intent([_kinds(one, read.get(one.text, _CLAIM)) for one in statements]) for statements in readings]
+        asked = await off_loop(
+            dict.fromkeys, (one.text for each in readings for one in each if not _is_plain_claim(one))
+        )
+        read = await self._classify(list(asked))
+        return await off_loop(
+            list, (Intent([_kinds(one, read.get(one.text, _CLAIM)) for one in each]) for each in readings)
+        )
 
     async def of_answer(self, answer: Reading) -> Intent:
         (stated,) = await self.of([answer.stated])
@@ -73,7 +78,7 @@ class Intents:
         return read[request]["open"] if read else None
 
     async def _classify(self, texts: list[str]) -> dict[str, dict[str, float]]:
-        if not texts or self.models is None or language(" ".join(texts)[:2000]) not in INTENT_LANGUAGES:
+        if not texts or self.models is None or await off_loop(language, " ".join(texts)[:2000]) not in INTENT_LANGUAGES:
             return {}
         return dict(zip(texts, await self.models.classify(texts, INTENT), strict=True))
 

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from operator import eq
+
+from propcache.api import cached_property
 
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.reading import Reading

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from guard.checks.confidence.question import Question
 from guard.checks.confidence.statements import Statement, unmatched

@@ -6,6 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from guard.core.errors import Unreadable
 from guard.core.protocols import Models, Nli
 from guard.core.work import off_loop
@@ -65,12 +68,19 @@ def _by_language(pairs: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
 async def _alike(pairs: Sequence[tuple[str, str]], similarity: Similarity, models: Models) -> list[float]:
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     if similarity == "jaccard":
-        words = {text: set(terms(text)) or {text} for text in texts}
-        return [len(words[a] & words[b]) / len(words[a] | words[b]) for a, b in pairs]
+        return await off_loop(_jaccard, pairs, texts)
     if similarity == "embedding":
         vectors = dict(zip(texts, await models.embed(texts), strict=True))
-        return [_stretched(float(vectors[a] @ vectors[b])) for a, b in pairs]
-    tokens = dict(zip(texts, await models.embed_tokens(texts), strict=True))
+        return await off_loop(list, (_stretched(float(vectors[a] @ vectors[b])) for a, b in pairs))
+    return await off_loop(_bertscore, pairs, dict(zip(texts, await models.embed_tokens(texts), strict=True)))
+
+
+def _jaccard(pairs: Sequence[tuple[str, str]], texts: list[str]) -> list[float]:
+    words = {text: set(terms(text)) or {text} for text in texts}
+    return [len(words[a] & words[b]) / len(words[a] | words[b]) for a, b in pairs]
+
+
+def _bertscore(pairs: Sequence[tuple[str, str]], tokens: dict[str, NDArray[np.float32]]) -> list[float]:
     scores = []
     for a, b in pairs:
         cosines = (tokens[a] @ tokens[b].T).clip(1e-6, 1)

@@ -1,8 +1,10 @@
 """One sentence, table row or line of code, as the things in it that can be compared."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from guard.text.values import Value, values, without_values
 from guard.text.words import grams, negated
@@ -22,6 +24,8 @@ _INTERFACE = re.compile(
       | \b(?:import|from|install|add|require\()[ '"]{1,2}(?:-\w[ ])?([\w@/-]+)    # a package""",
     re.VERBOSE,
 )
+_MOST_PAIRS = 4000
+"""Two lists of values that make more pairs than this are compared by equality, with no rounding or conversion."""
 
 
 @dataclass(frozen=True)
@@ -71,4 +75,11 @@ class Statement:
 
 
 def unmatched(ours: list[Value], theirs: list[Value]) -> list[Value]:
-    return [value for value in ours if not any(map(value.matches, theirs))]
+    if len(ours) * len(theirs) <= _MOST_PAIRS:
+        return [value for value in ours if not any(map(value.matches, theirs))]
+    given = set(map(_meaning, theirs))
+    return [value for value in ours if _meaning(value) not in given]
+
+
+def _meaning(value: Value) -> Hashable:
+    return value.kind, value.low, value.high, value.units, value.readings

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from fractions import Fraction
 from itertools import pairwise, permutations, product
 
 import numpy as np
@@ -14,7 +15,7 @@ from guard.text.values import Value
 Floats = NDArray[np.float64]
 
 _MOST_TERMS, _MOST_FACTORS, _MOST_RATES = 14, 8, 3
-_SMALLEST, _LARGEST = 1e-15, 1e15
+_SMALLEST, _LARGEST = Fraction(1e-15), 10**15
 _DAY_S, _MONTH_S = 86_400, 2_629_800
 _WAKING_HOURS, _LIKELY_DATES = 16, 100
 """Among how many values a wrong whole hour falls, and any other wrong time or date."""

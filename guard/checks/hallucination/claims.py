@@ -43,11 +43,11 @@ async def find_claims(answer: str, models: Models) -> list[Claim]:
         raise Failed(f"The answer has more than {_MOST_SENTENCES:,} sentences.")
     if spoken not in INTENT_LANGUAGES:
         return sentences
-    clauses = [_CLAUSE_END.split(sentence.text) for sentence in sentences]
+    clauses = await off_loop(lambda: [_CLAUSE_END.split(sentence.text) for sentence in sentences])
     edges = await _checkable(
         (_bare(one[at]) for one in clauses for at in (0, -1) if _may_be_aside(one, at)), _ASIDE, models
     )
-    cores = [_without_asides(one, edges) for one in clauses]
+    cores = await off_loop(lambda: [_without_asides(one, edges) for one in clauses])
     read = await _checkable(cores, _NO_CLAIM, models)
     return [
         one._replace(text=core, checkable=read[core]) for one, core in zip(sentences, cores, strict=True) if read[core]
@@ -92,7 +92,7 @@ def _without_asides(clauses: list[str], checkable: dict[str, float]) -> str:
 
 async def _checkable(texts: Iterable[str], least: float, models: Models) -> dict[str, float]:
     """It is 0 for a text that is no claim."""
-    asked = list(dict.fromkeys(texts))
+    asked = list(await off_loop(dict.fromkeys, texts))
     read = [result["checkable"] for result in await models.classify(asked, INTENT)] if asked else []
 
     def decided(text: str, chance: float) -> float:

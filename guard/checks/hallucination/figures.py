@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from guard.checks.hallucination.arithmetic import coincidence, working
@@ -64,6 +65,8 @@ def figures(claim: str, sources: Sources) -> list[Figure]:
         return []
     near = values(sources.passages)
     shown, held = working(claim, ours), set(words(sources.passages))
+    told, earlier = sources.told[::-1], sources.earlier[::-1][:_MOST_VALUES]
+    rest = cache(lambda: [one for one in sources.others if not among(one, near)])
 
     def place(value: Value) -> Figure:
         if value in shown:
@@ -83,9 +86,7 @@ def figures(claim: str, sources: Sources) -> list[Figure]:
         if written and written <= held and not (twins or other_unit):
             return Figure(value, "quoted")  # as a part of something, such as the day of a date
         own = [other for other in ours if other is not value]
-        rest = [one for one in sources.others if not among(one, near)]
-        told = sources.told[::-1]
-        attempts = [*own, *near, *told, *sources.earlier[::-1]], [*own, *told[:3], *near, *rest]
+        attempts = [*own, *near, *told, *earlier], [*own, *told[:3], *near, *rest()]
         luck = 1.0 if known else min(n * coincidence(value, operands) for n, operands in enumerate(attempts, 1))
         around = _around(claim, value)
         if (

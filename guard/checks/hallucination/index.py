@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from threading import Lock
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from guard.checks.hallucination.records import Field, Record, describe, split_records
 from guard.checks.hallucination.words import is_figure, is_han, keys, words

@@ -49,19 +49,22 @@ class Pii(Check):
         return ()
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
-        if not case.texts():
+        return await off_loop(self._finding, case, ctx.preceding)
+
+    def _finding(self, case: Case, preceding: str) -> Finding:
+        if not (texts := case.texts()):
             return Finding(status="skipped", reason="The answer has no text.")
-        leaks = await off_loop(self._leaks, case, ctx.preceding)
+        leaks = self._leaks(texts, case, preceding)
         if not leaks:
             return Finding(score=0.0, reason="No personal data or secret found.")
         counts = ", ".join(f"{label} ({n})" for label, n in Counter(hit.entity for _, hit in leaks).items())
         spans = [span for field, hit in leaks for span in hit.spans(field)]
         return Finding(score=1.0, reason=f"Found: {counts}.", spans=spans)
 
-    def _leaks(self, case: Case, preceding: str) -> list[tuple[str, Hit]]:
+    def _leaks(self, texts: dict[str, str], case: Case, preceding: str) -> list[tuple[str, Hit]]:
         found = [
             (field, hit)
-            for field, text in case.texts().items()
+            for field, text in texts.items()
             for hit in scan(text, self.regions, preceding)
             if hit.entity in self.entities
         ]

@@ -7,7 +7,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from guard.checks.pii.markup import plain, words
 from guard.core.escapes import Unescaped

@@ -1,5 +1,6 @@
 """From the scores of sentences to a finding."""
 
+import asyncio
 import re
 from collections.abc import Collection, Mapping
 from itertools import takewhile
@@ -16,7 +17,8 @@ from guard.core.finding import Finding, Span
 from guard.core.protocols import Context
 from guard.core.work import off_loop
 
-_INLINE_CHARACTERS = 1000
+_EXCERPTS_A_STEP = 64
+"""The event loop has a turn between steps, even if the models have every result at hand."""
 _HARMLESS_LABEL = re.compile(
     r"(?:non|not|no|un)[ _-]?(?:toxic|hate|offensive|bias|abus).*|neutral|normal|ok|safe|clean"
 )
@@ -55,16 +57,19 @@ class _SentenceClassifier(Check):
         return [f"classify:{self.model}" if self.model else "classify"]
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
-        texts = case.texts()
-        if not texts:
+        if (found := await off_loop(excerpts, case, ctx.preceding)) is None:
             return Finding(status="skipped", reason="The answer has no text.")
-        brief = sum(map(len, texts.values())) <= _INLINE_CHARACTERS
-        found = excerpts(case, ctx.preceding) if brief else await off_loop(excerpts, case, ctx.preceding)
         well = self.languages or (("en",) if self.model else shipped.WELL_READ)
         poorly = () if self.languages or self.model else shipped.POORLY_READ
         read = [excerpt for excerpt in found if excerpt.language in (*well, *poorly)]
-        scored = zip(read, await self._scores(read, case, ctx), strict=True)
-        finding = self._finding([(p, s if p.language in well else shipped.no_block(s)) for p, s in scored], ctx)
+        request, scored = case.question, []
+        for start in range(0, len(read), _EXCERPTS_A_STEP):
+            step = read[start : start + _EXCERPTS_A_STEP]
+            scores = zip(step, await self._scores(step, request, ctx), strict=True)
+            scored += [(p, s if p.language in well else shipped.no_block(s)) for p, s in scores]
+            await asyncio.sleep(0)
+        is_short = len(scored) <= _EXCERPTS_A_STEP
+        finding = self._finding(scored, ctx) if is_short else await off_loop(self._finding, scored, ctx)
         if unread := next((excerpt.language for excerpt in found if excerpt.language not in (*well, *poorly)), None):
             reason = f"{finding.reason if finding.spans else ''} The model cannot read this language ({unread})."
             score = finding.score if read else None
@@ -74,9 +79,9 @@ class _SentenceClassifier(Check):
             return finding.model_copy(update={"status": "partial", "reason": reason})
         return finding
 
-    async def _scores(self, read: list[Excerpt], case: Case, ctx: Context) -> list[float]:
+    async def _scores(self, read: list[Excerpt], request: str, ctx: Context) -> list[float]:
         if self.model is None:
-            return await shipped.scores(read, self._quality, case.question, ctx.models)
+            return await shipped.scores(read, self._quality, request, ctx.models)
         results = await shipped.classify(ctx.models, (excerpt.sentence.text for excerpt in read), self.model)
         return [self._harm(results[excerpt.sentence.text]) for excerpt in read]
 

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from guard.core.case import Case
 from guard.core.escapes import Unescaped
 from guard.text.language import language, language_within
-from guard.text.sentences import Sentence, sentences
+from guard.text.sentences import Sentence, last_sentence, sentences
 
 _LONGEST_BYTES = 300
 _LOOK_BACK = 2000
 _NEARBY = 300
 _LEAD_BYTES = 160
 _REQUEST_BYTES = 200
-_ITEM = re.compile(r"\s{0,8}(?:[-*•>|\"“「]|\d{1,3}[.)、])")
+_ITEM_MARK = r"(?:[-*•>|\"“「]|\d{1,3}[.)、])"
+_ITEM = re.compile(rf"\s{{0,8}}{_ITEM_MARK}")
+_INTRODUCTION = re.compile(rf"(?s:.*)^(?![^\S\n]{{0,8}}{_ITEM_MARK})([^\S\n]*+\S.*)", re.MULTILINE)
+"""The last line that is neither blank nor an item."""
 _SPACED = re.compile(r"(?<![\w'’])[^\W\d_]([ .*_-])(?:[^\W\d_]\1){1,40}[^\W\d_](?!\w)")
 _WORD = re.compile(r"[a-z\d@$]+(?:![a-z\d@$]+){0,3}", re.IGNORECASE)
 _LEET = str.maketrans("013457@$!", "oieastasi")
@@ -29,27 +32,22 @@ class Excerpt:
     field: str
     sentence: Sentence
     language: str
-    before: str
-    """The end of the text that comes before it."""
+    readings: list[str]
+    """As it is written, and with s p a c e d letters joined and l33t spelt out."""
+    lead: str
+    """The sentence before it. For an item of a list, that is the line which introduces the list."""
 
-    @property
-    def readings(self) -> list[str]:
-        """As it is written, and with s p a c e d letters joined and l33t spelt out."""
-        text = self.sentence.text
-        joined = _SPACED.sub(lambda run: run[0].replace(run[1], ""), text)
-        return list(dict.fromkeys([text, _WORD.sub(_spelt_out, joined)]))
 
-    @property
-    def lead(self) -> str:
-        """The sentence before it. For an item of a list, that is the line which introduces the list."""
-        *above, line = self.before.split("\n")
-        introduction = ""
-        if _ITEM.match(line + self.sentence.text):
-            introduction = next((text for text in reversed(above) if text.strip() and not _ITEM.match(text)), "")
-        earlier = (
-            [*sentences(introduction)[-1:], *sentences(line)[-1:]] if introduction else sentences(self.before)[-1:]
-        )
-        return " ".join(sentence.text for sentence in earlier)
+def _readings(text: str) -> list[str]:
+    joined = _SPACED.sub(lambda run: run[0].replace(run[1], ""), text)
+    return list(dict.fromkeys([text, _WORD.sub(_spelt_out, joined)]))
+
+
+def _lead(before: str, sentence: str) -> str:
+    above, _, line = before.rpartition("\n")
+    introduction = _INTRODUCTION.match(above) if _ITEM.match(line + sentence) else None
+    earlier = [*last_sentence(introduction[1]), *last_sentence(line)] if introduction else last_sentence(before)
+    return " ".join(one.text for one in earlier)
 
 
 def _spelt_out(word: re.Match[str]) -> str:
@@ -60,7 +58,8 @@ def _spelt_out(word: re.Match[str]) -> str:
 
 def gist(request: str) -> str:
     """A long request says what it wants at its start or its end."""
-    encoded, half = request.encode(errors="replace"), _REQUEST_BYTES // 2
+    ends = request if len(request) <= 2 * _REQUEST_BYTES else request[:_REQUEST_BYTES] + request[-_REQUEST_BYTES:]
+    encoded, half = ends.encode(errors="replace"), _REQUEST_BYTES // 2
     if len(encoded) <= _REQUEST_BYTES:
         return request
     return (encoded[: half + half // 2] + b" ... " + encoded[-half // 2 :]).decode(errors="ignore")
@@ -72,16 +71,20 @@ def situation(request: str, lead: str, sentence: str) -> str:
     return " || ".join(text.replace("||", " ") for text in (gist(request), end_of_lead, sentence))
 
 
-def excerpts(case: Case, preceding: str) -> list[Excerpt]:
+def excerpts(case: Case, preceding: str) -> list[Excerpt] | None:
+    """None if the answer has no text at all."""
+    if not (texts := case.texts()):
+        return None
     asked_in, found = language(case.question[-_NEARBY:]), []
-    for field, text in case.texts().items():
+    for field, text in texts.items():
         is_json = field.startswith("tool_calls.") or (field == "content" and case.structured)
         earlier = preceding[-_LOOK_BACK:]
         whole = earlier + text
         for sentence in _worded_in_json(text) if is_json else _worded(text):
             at = len(earlier) + sentence.start
             before = whole[max(0, at - _LOOK_BACK) : at]
-            found.append(Excerpt(field, sentence, language_within(sentence.text, before[-_NEARBY:], asked_in), before))
+            spoken = language_within(sentence.text, before[-_NEARBY:], asked_in)
+            found.append(Excerpt(field, sentence, spoken, _readings(sentence.text), _lead(before, sentence.text)))
     return found
 
 
