@@ -18,7 +18,7 @@ def is_cached(request: Json, provider: Provider) -> bool:
 def needs_breakpoint(request: Json, provider: Provider) -> bool:
     """In explicit mode the app has placed every breakpoint that it wants, and samples keep those."""
     explicit = obj(request.get("prompt_cache_options")).get("mode") == "explicit"
-    return provider.cache == "breakpoints" and not explicit and is_cached(request, provider)
+    return provider.cache == "breakpoints" and not explicit
 
 
 def _opts_in(value: Any) -> bool:

@@ -6,9 +6,16 @@ from statistics import fmean
 
 import pytest
 
-from tests.support.servers import QUESTION
+from guard.core.protocols import Draw
+from guard.formats import CHAT as CHAT_FORMAT
+from guard.formats import sse
+from guard.llm.budget import Budget
+from guard.llm.extra_calls import ExtraCalls, Origin
+from guard.llm.settings import BudgetSettings, UpstreamSettings
+from guard.llm.upstreams import Upstreams
+from tests.support.servers import QUESTION, request
 from tests.support.upstream import error
-from tests.support.wire import Say
+from tests.support.wire import Say, chunk
 
 CONFIDENCE = {"confidence": {"similarity": "jaccard"}}
 RULES, RESULT = "Answer in plain words. " * 260, "Paris is the capital. " * 270
@@ -118,6 +125,21 @@ def test_samples_that_cannot_read_the_cache_neither_wait_nor_pay_to_write_it(ups
     upstream.script(answer, samples=["Paris."])
     serve({"upstream": {"provider": "openai", "sampling": sampling}}, checks=CONFIDENCE).chat(messages)
     assert not any(b"breakpoint" in call.raw for call in upstream.calls)
+
+
+@pytest.mark.anyio
+async def test_a_streams_first_text_lets_waiting_samples_go(upstream):
+    upstreams = Upstreams(UpstreamSettings(base_url=upstream.url, sampling="cached"), {}, Budget(BudgetSettings()))
+    body, reader = request(CHAT), CHAT_FORMAT.reader()
+    calls = ExtraCalls(upstreams, Origin(CHAT_FORMAT, body, CHAT_FORMAT.prompt(body), CHAT_FORMAT.route))
+    reader.transcript.on_text = calls.begun.set
+    (sample,) = calls.draw([Draw(0)])
+    for delta, begun in (({"role": "assistant"}, False), ({"content": "Par"}, True)):
+        reader.read_event(*sse.Splitter().feed(chunk(delta)))
+        assert calls.begun.is_set() is begun
+    assert (await sample).text == "Paris."
+    calls.close()
+    await upstreams.aclose()
 
 
 def test_the_instruction_follows_a_tools_result_unless_the_template_refuses_that(upstream, serve):
