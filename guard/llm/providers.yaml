@@ -4,7 +4,6 @@ openai:
   hosts: [api.openai.com, "*.api.openai.com"]
   token_field: max_completion_tokens
   max_n: 128
-  sampling: cached
   cache: breakpoints
 azure:
   hosts: ["*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"]
@@ -12,10 +11,8 @@ azure:
   key_header: api-key
   token_field: max_completion_tokens
   max_n: 128
-  sampling: cached
   cache: breakpoints
-anthropic:
-  hosts: [api.anthropic.com]
+anthropic: # only by name: its host also serves OpenAI's API, and guarding Messages costs money
   messages: true
   key_header: x-api-key
   headers: {anthropic-version: "2026-10-21"}

@@ -6,14 +6,14 @@ from guard.doctor import Traffic, examine
 
 
 @pytest.mark.parametrize(
-    ("provider", "prompt_tokens", "line"),
+    ("sampling", "prompt_tokens", "line"),
     [
-        ("openai", 4000, "the cost of 12,640 extra tokens, 3.0 times the answer's own.\n"),
-        ("generic", 4000, "That takes `upstream.sampling: cached`."),
-        ("openai", 500, "Caching saves nothing at this size"),
+        ("cached", 4000, "the cost of 12,640 extra tokens, 3.0 times the answer's own.\n"),
+        (None, 4000, "That takes `upstream.sampling: cached`."),
+        ("cached", 500, "Caching saves nothing at this size"),
     ],
 )
-def test_the_cost_is_given_with_caching(upstream, capsys, provider, prompt_tokens, line):
-    config = {"upstream": {"provider": provider}}
+def test_the_cost_is_given_with_caching(upstream, capsys, sampling, prompt_tokens, line):
+    config = {"upstream": {"provider": "openai", "sampling": sampling}}
     assert asyncio.run(examine(config, upstream.url, Traffic(1, prompt_tokens, 200))) == 0
     assert line in capsys.readouterr().out

@@ -137,7 +137,7 @@ def test_without_a_preset_the_habits_are_learnt(upstream, serve, provider):
         ("http://localhost:11434/v1", "ollama"),
         ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen"),
         ("https://ark.cn-beijing.volces.com/api/v3", "doubao"),
-        ("https://api.anthropic.com", "anthropic"),
+        ("https://api.anthropic.com/v1", "generic"),
         ("https://api.deepseek.com", "deepseek"),
         ("https://cloud.fastgpt.cn/api/v1", "fastgpt"),
         ("http://models.internal:8000/v1", "generic"),
