@@ -68,8 +68,9 @@ class Exchange:
             self.scoring.read_ahead(self.origin.prompt, written)
 
     def follow(self, transcript: Transcript) -> None:
-        """Let the checks read ahead in a stream as it grows."""
+        """Let the checks read ahead in a stream as it grows, and samples start once its prompt is cached."""
         self._transcript = transcript
+        transcript.on_text = self._run.calls.begun.set
 
     def announce(self) -> None:
         """The client gets the id before the verdict, so a look-up must wait for it, and it must come."""

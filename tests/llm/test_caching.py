@@ -2,20 +2,14 @@
 
 import asyncio
 import json
+import threading
 from statistics import fmean
 
 import pytest
 
-from guard.core.protocols import Draw
-from guard.formats import CHAT as CHAT_FORMAT
-from guard.formats import sse
-from guard.llm.budget import Budget
-from guard.llm.extra_calls import ExtraCalls, Origin
-from guard.llm.settings import BudgetSettings, UpstreamSettings
-from guard.llm.upstreams import Upstreams
-from tests.support.servers import QUESTION, request
-from tests.support.upstream import error
-from tests.support.wire import Say, chunk
+from tests.support.servers import QUESTION, request, until
+from tests.support.upstream import SSE, Raw, error
+from tests.support.wire import Say, chunk, streamed_verdict
 
 CONFIDENCE = {"confidence": {"similarity": "jaccard"}}
 RULES, RESULT = "Answer in plain words. " * 260, "Paris is the capital. " * 270
@@ -105,7 +99,7 @@ class Cache:
     ],
 )
 def test_samples_read_the_users_prompt_from_the_cache(upstream, serve, provider, rule, route):
-    server = serve({"upstream": {"provider": provider}}, checks=CONFIDENCE)
+    server = serve({"upstream": {"provider": provider, "sampling": "cached"}}, checks=CONFIDENCE)
     for name, asked in REQUESTS[route].items():
         upstream.script(before=(cache := Cache(rule)))
         assert server.http.post(f"/v1/{route}", json={"model": "m", **asked}).headers["x-guard-coverage"] == "full"
@@ -115,31 +109,41 @@ def test_samples_read_the_users_prompt_from_the_cache(upstream, serve, provider,
     assert len(upstream.calls) == 8
 
 
-@pytest.mark.parametrize(("sampling", "messages"), [("parallel", CHAT), ("cached", [USER])])
-def test_samples_that_cannot_read_the_cache_neither_wait_nor_pay_to_write_it(upstream, serve, sampling, messages):
+@pytest.mark.parametrize(
+    ("settings", "messages"),
+    [
+        ({"provider": "openai"}, CHAT),
+        ({"provider": "azure"}, CHAT),
+        ({"provider": "openai", "sampling": "cached"}, [USER]),
+    ],
+)
+def test_samples_wait_and_pay_to_write_the_cache_only_if_asked_to_and_able_to_read_it(
+    upstream, serve, settings, messages
+):
     async def answer(call):
         while len(upstream.made("sample")) < 5:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         return "Paris."
 
     upstream.script(answer, samples=["Paris."])
-    serve({"upstream": {"provider": "openai", "sampling": sampling}}, checks=CONFIDENCE).chat(messages)
+    serve({"upstream": settings}, checks=CONFIDENCE).chat(messages)
     assert not any(b"breakpoint" in call.raw for call in upstream.calls)
 
 
-@pytest.mark.anyio
-async def test_a_streams_first_text_lets_waiting_samples_go(upstream):
-    upstreams = Upstreams(UpstreamSettings(base_url=upstream.url, sampling="cached"), {}, Budget(BudgetSettings()))
-    body, reader = request(CHAT), CHAT_FORMAT.reader()
-    calls = ExtraCalls(upstreams, Origin(CHAT_FORMAT, body, CHAT_FORMAT.prompt(body), CHAT_FORMAT.route))
-    reader.transcript.on_text = calls.begun.set
-    (sample,) = calls.draw([Draw(0)])
-    for delta, begun in (({"role": "assistant"}, False), ({"content": "Par"}, True)):
-        reader.read_event(*sse.Splitter().feed(chunk(delta)))
-        assert calls.begun.is_set() is begun
-    assert (await sample).text == "Paris."
-    calls.close()
-    await upstreams.aclose()
+@pytest.mark.parametrize("mode", ["hold", "gated", "live"])
+def test_a_streams_first_text_lets_waiting_samples_go(upstream, serve, mode):
+    speak, finish = threading.Event(), threading.Event()
+    chunks = [chunk({"role": "assistant"}), speak, chunk({"content": "Paris."}), finish, chunk({}, "stop")]
+    upstream.script(Raw(chunks, headers=SSE), samples=["Paris."])
+    server = serve({"upstream": {"sampling": "cached"}}, checks=CONFIDENCE, stream=mode, keepalive_s=0.05)
+    with server.http.stream("POST", "/v1/chat/completions", json=request(CHAT, stream=True)) as reply:
+        pieces = reply.iter_bytes()
+        next(piece for piece in pieces if b": keep-alive" in piece)
+        assert not upstream.made("sample")
+        speak.set()
+        until(lambda: len(upstream.made("sample")) == 5, timeout=10)
+        finish.set()
+        assert streamed_verdict(b"".join(pieces))["coverage"] == "full"
 
 
 def test_the_instruction_follows_a_tools_result_unless_the_template_refuses_that(upstream, serve):
