@@ -77,6 +77,10 @@ class Reader(ABC):
         """What may still be sent of a body or an event once an edit has voided these choices' signed reasoning."""
         return payload
 
+    def edited_events(self, name: bytes, payload: Json) -> list[tuple[bytes, Json]]:
+        """The named events to send for one of a stream that has been edited."""
+        return [(name, payload)]
+
     @abstractmethod
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         """A body with the message in place of these choices, and nothing else of them."""

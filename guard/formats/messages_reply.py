@@ -33,6 +33,8 @@ class MessagesReader(Reader):
         """The field that each block writes, by its index."""
         self._signed: dict[int, frozenset[tuple[int, str]]] = {}
         self._dropped: set[int] = set()
+        self._unopened: dict[int, Json] = {}
+        """The start of each block of text that waits for some, by its index."""
         self._sent = _SentBlocks()
 
     def read(self, payload: Json) -> Step:
@@ -124,10 +126,7 @@ class MessagesReader(Reader):
         return None if at in self._dropped or "signature" in obj(payload.get("delta")) else payload
 
     def scrub(self, payload: Json, choices: Collection[int]) -> None:
-        """Citations go, as they quote the same text. Blocks move up into the places of those that were dropped."""
-        if "index" in payload:
-            at = integer(payload["index"])
-            payload["index"] = at - sum(dropped < at for dropped in self._dropped)
+        """Citations go, as they quote the same text."""
         if obj(payload.get("delta")).get("type") == "citations_delta":
             payload["delta"] = {"type": "text_delta", "text": ""}
         for block in (obj(payload.get("content_block")), *objects(payload.get("content"))):
@@ -137,6 +136,23 @@ class MessagesReader(Reader):
                 del payload[key]
             # The API refuses an empty block of text when the app sends the turn back.
             payload["content"] = [block for block in objects(payload["content"]) if block.get("text") != ""]
+
+    def edited_events(self, name: bytes, payload: Json) -> list[tuple[bytes, Json]]:
+        """A block of text opens only once it has some. Blocks move up into the places of those that were dropped."""
+        if "index" not in payload:
+            return [(name, payload)]
+        at, events = integer(payload["index"]), [(name, payload)]
+        if obj(payload.get("content_block")).get("text") == "":
+            self._unopened[at] = payload
+            return []
+        if at in self._unopened:
+            if payload.get("type") == "content_block_stop":
+                self._dropped.add(at)
+            if not obj(payload.get("delta")).get("text"):
+                return []
+            events.insert(0, (b"content_block_start", self._unopened.pop(at)))
+        place = {"index": at - sum(dropped < at for dropped in self._dropped)}
+        return [(name, event | place) for name, event in events]
 
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         return self._envelope | _REFUSED | {"content": [{"type": "text", "text": message}], "usage": self._usage}

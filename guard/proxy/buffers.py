@@ -182,8 +182,10 @@ class EventBuffer(Buffer):
         self._stopped |= late
         if payload is None:
             return b""
-        self._reader.sent(payload)
-        return sse.encode(payload | (extra or {}), event.name) if rewritten else event.raw
+        events = self._reader.edited_events(event.name, payload) if changed else [(event.name, payload)]
+        for _, one in events:
+            self._reader.sent(one)
+        return b"".join(sse.encode(one | (extra or {}), name) for name, one in events) if rewritten else event.raw
 
 
 def _whole(event: sse.Event) -> bool:

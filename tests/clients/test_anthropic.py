@@ -115,6 +115,36 @@ def test_a_repair_replaces_the_answer_and_its_thinking(upstream, guard, mode):
     assert (said(message), verdict["modified"]) == ([("text", "Paris.")], "repaired")
 
 
+def in_blocks(*texts, **rest):
+    """A stream with a block for each text, as citations make it."""
+    events = [json.loads(one.partition(b"data:")[2]) for one in messages_events([Say("-", **rest)])]
+    at = next(at for at, one in enumerate(events) if one.get("content_block", {}).get("type") == "text")
+    start, delta, stop = events[at : at + 3]
+    blocks = [one for text in texts for one in (start, delta | {"delta": delta["delta"] | {"text": text}}, stop)]
+    numbered, index = [], -1
+    for one in (*events[:at], *blocks, *events[at + 3 :]):
+        index += one["type"] == "content_block_start"
+        numbered.append(event(one | {"index": index} if "index" in one else one, one["type"]))
+    return slowly(*numbered)
+
+
+def test_a_repaired_stream_has_no_empty_block(upstream, serve):
+    upstream.script(in_blocks("It is ", "Lyon", ".", reasoning="Surely."), samples=["Final answer: Paris."])
+    server = serve(PRESET, checks={"confidence": {"similarity": "jaccard", "repair": True}})
+    assert said(ask(server, "hold", **ASKED)[0]) == [("text", "Paris.")]
+
+
+@pytest.mark.parametrize("mode", ["hold", "gated"])
+def test_a_block_that_a_redaction_empties_is_left_out_of_a_stream(upstream, guard, mode):
+    server, kept = guard(REDACT | WORD, block_message="Stopped."), [("text", "Ask [EMAIL]"), ("text", " today. ")]
+    upstream.script(in_blocks("Ask kim@", "acme", ".io", " today. ", tool_calls=[("mail", '{"to": "Kim"}')]))
+    assert said(ask(server, mode, **ASKED)[0]) == [*kept, ("tool_use", {"to": "Kim"})]
+    upstream.script(in_blocks("Ask kim@", "acme.io", " today. ", "BAD", " end."))
+    texts = [text for _, text in said(ask(server, mode, **ASKED)[0])]
+    assert all(map(str.strip, texts))
+    assert "".join(texts).split() == ["Ask", "[EMAIL]", "today."] * (mode == "gated") + ["Stopped."]
+
+
 def test_a_value_is_redacted_across_cited_blocks_and_later_thinking_goes_with_it(upstream, serve):
     citations = [{"type": "char_location", "cited_text": "kim@acme.io"}]
     content = [{"type": "text", "text": text, "citations": citations} for text in ("Ask kim@", "acme.io", " today.")]
