@@ -6,7 +6,8 @@ from guard.core.policy import Policy
 from guard.core.verdict import Verdict
 
 _OURS = ("Action", "Confidence", "Scores", "Reasons", "Skipped", "Coverage", "Modified", "Id", "Stream", "Mode")
-EXPOSED = [*(f"X-Guard-{name}" for name in _OURS), "Server-Timing", "Retry-After", "X-Request-Id", "X-Should-Retry"]
+_READ_BY_SDKS = ("Retry-After", "Request-Id", "X-Request-Id", "X-Should-Retry")
+EXPOSED = [*(f"X-Guard-{name}" for name in _OURS), "Server-Timing", *_READ_BY_SDKS]
 UNCOVERED = (b"x-guard-coverage", b"none")
 JSON = (b"content-type", b"application/json")
 

@@ -108,7 +108,8 @@ def test_cors_exposes_our_headers_once_it_is_on(serve):
     server = serve({"cors_origins": ["https://app.example"], "clients": CLIENTS[1:]}, checks={})
     preflight = {**origin, "Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "x-guard-key"}
     assert server.http.options("/v1/chat/completions", headers=preflight).status_code == 200
-    assert "X-Guard-Confidence" in server.chat(headers=origin).headers["access-control-expose-headers"]
+    exposed = server.chat(headers=origin).headers["access-control-expose-headers"].split(", ")
+    assert {"X-Guard-Confidence", "X-Request-Id", "Request-Id"} <= set(exposed)
 
 
 def test_given_samples_and_reflections_the_score_route_calls_nobody(upstream, serve):
