@@ -23,12 +23,14 @@ from guard.evaluate.junit import render_junit
 from guard.evaluate.report import render_report
 from guard.evaluate.summary import Summary
 from guard.evaluate.terminal import print_notes, print_summary
+from guard.inference.settings import XNLI_LANGUAGES
 from guard.records.fields import map_flag
 from guard.records.files import parse_map
 from guard.records.row import listed
 from guard.runtime import Guard, local_models
 
 _PACING = {"api_key_env", "extra_api_key_env", "max_extra_calls", "rate_limit_reserve", "timeout_s"}
+_PROXY_ONLY = {"messages", "privacy_keys"}
 _OF_RETRIEVAL = (ContextualPrecision, ContextualRecall, ContextualRelevancy)
 
 
@@ -168,7 +170,11 @@ def _lacks(case: Case, field: str, check: Check) -> bool:
 def _deciding(config: Config) -> object:
     """The settings outside a policy that can change a verdict."""
     servers = [(name, server.model_dump(exclude=_PACING)) for name, server in sorted(config.judges.items())]
-    return [servers, config.upstream.model_dump(exclude=_PACING), config.inference.model_dump(), config.budget]
+    upstream = config.upstream.model_dump(exclude=_PACING | _PROXY_ONLY)
+    inference = config.inference.model_dump()
+    if "multilingual_languages" not in config.inference.model_fields_set:  # a longer default is no change of settings
+        inference["multilingual_languages"] = XNLI_LANGUAGES
+    return [servers, upstream, inference, config.budget]
 
 
 def _keep_apart(given: dict[str, object]) -> None:

@@ -18,7 +18,7 @@ from guard.checks.function import FunctionCheck
 from guard.checks.judged import Dag
 from guard.core.check import Check
 from guard.core.errors import GuardError
-from guard.core.policy import Policy
+from guard.core.policy import Policy, Rule
 from guard.core.verdict import Verdict
 from guard.evaluate.cases import Entry
 
@@ -65,8 +65,13 @@ class Result(NamedTuple):
 
 def fingerprint(policy: Policy, settings: object) -> str:
     """Changes with all that decides a verdict but the case: rules, the checks' code, and `settings` such as judges."""
-    rules = {name: {**vars(rule), "check": _described(rule.check)} for name, rule in policy.rules.items()}
+    rules = {name: {**_options(rule), "check": _described(rule.check)} for name, rule in policy.rules.items()}
     return _digest([version("bsguard"), policy.name, policy.on_failure, rules, settings])
+
+
+def _options(rule: Rule) -> dict[str, Any]:
+    """An option that older output files knew nothing of counts only once it is set, so that those still resume."""
+    return {key: value for key, value in vars(rule).items() if value or key not in ("warnings", "on_failure")}
 
 
 def _described(check: Check) -> list[Any]:

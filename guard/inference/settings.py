@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-_XNLI_LANGUAGES = ("ar", "bg", "de", "el", "en", "es", "fr", "hi", "ru", "sw", "th", "tr", "ur", "vi", "zh")
+XNLI_LANGUAGES = ("ar", "bg", "de", "el", "en", "es", "fr", "hi", "ru", "sw", "th", "tr", "ur", "vi", "zh")
 _MEASURED_LANGUAGES = ("it", "ja", "ko", "pt")
 """The default model reads these, untuned, nearly as well as Spanish (bench/confidence/languages.py)."""
 
@@ -19,7 +19,7 @@ class InferenceSettings(BaseModel):
 
     nli_model: str = Field("cross-encoder/nli-deberta-v3-small", min_length=1)
     multilingual_nli_model: str | None = Field("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", min_length=1)
-    multilingual_languages: tuple[str, ...] = _XNLI_LANGUAGES + _MEASURED_LANGUAGES
+    multilingual_languages: tuple[str, ...] = XNLI_LANGUAGES + _MEASURED_LANGUAGES
     embedding_model: str = Field("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1)
     backend: Literal["auto", "int8", "float32", "torch"] = "auto"
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")

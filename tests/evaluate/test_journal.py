@@ -63,6 +63,16 @@ def test_the_first_releases_output_can_be_resumed(work):
     assert (work.run(HALF, RIGHT, WRONG), work.actions) == (1, ALL)
 
 
+def test_a_verdict_of_the_first_release_is_reused_while_its_check_is_unchanged(work, monkeypatch):
+    (work.folder / "own.py").write_text("async def f(case, ctx):\n    return 1.0\n")
+    monkeypatch.syspath_prepend(work.folder)
+    monkeypatch.setattr("guard.evaluate.journal.version", lambda _: "0.1.0")
+    work.config.write_text('policies: {default: {checks: {o: {type: "own:f"}}}}')
+    work.run({"input": "Hi", "actual_output": "Hello."})
+    del sys.modules["own"]
+    assert work.lines[0]["case"]["key"] == "ce8eddca7f509b6650128449d556947d"  # the one that 0.1.0 gives this case
+
+
 def test_only_failed_cases_are_tried_again(work):
     work.upstream.script(judge=lambda call: error(429) if "steel" in call.prompt else judge(call))
     assert work.run(HALF, RIGHT, WRONG) == 2
