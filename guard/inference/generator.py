@@ -48,7 +48,7 @@ class Generator:
 
     def __init__(self, name: str, settings: InferenceSettings) -> None:
         folder, self._device, self._threads = fetch(name), Backend(settings).device, settings.thread_count()
-        self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+        self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         dtype = torch_network.best_dtype(self._device)
         self._model = torch_network.load(transformers.AutoModelForCausalLM, folder, self._device, dtype)
         self._waiting: deque[_Row] = deque()
