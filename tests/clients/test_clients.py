@@ -36,8 +36,7 @@ def both(request, upstream, serve, monkeypatch):
     """The base URLs with and without the guard."""
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
     upstream.script(answer)
-    yield f"{serve(stream=request.param).url}/v1", upstream.url
-    assert upstream.made("sample")
+    return f"{serve(stream=request.param).url}/v1", upstream.url
 
 
 def unguarded(value):
@@ -87,9 +86,10 @@ def node_sdk(url):
 
 
 @pytest.mark.parametrize("client", [python_sdk, langchain, node_sdk])
-def test_the_results_are_the_same(both, client):
+def test_the_results_are_the_same(upstream, both, client):
     guarded, direct = map(client, both)
     assert unguarded(guarded) == unguarded(direct)
+    assert upstream.made("sample")
 
 
 def test_the_node_helpers_accept_a_blocked_stream(upstream, serve):
