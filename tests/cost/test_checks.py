@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -139,9 +140,9 @@ def tables_loaded():
         asyncio.run(judge(name, case_with("answer+sample", "La tienda abre el 3 de mayo y cierra muy tarde.")))
 
 
-@pytest.mark.parametrize("unit", UNITS)
-def test_every_check_is_linear(growth, unit):
-    places = ["answer+sample", random.Random(unit).choice(PLACES[1:])]
+@pytest.mark.parametrize(("unit", "elsewhere"), list(zip(UNITS, cycle(PLACES[1:]))))
+def test_every_check_is_linear(growth, unit, elsewhere):
+    places = [PLACES[0], elsewhere]
     ratios = {(name, place): growth(name, place, unit) for name in CHECKS for place in places}
     assert {where: ratio for where, ratio in ratios.items() if ratio > MOST_GROWTH} == {}
 
