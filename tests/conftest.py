@@ -34,7 +34,12 @@ def upstream():
 
 
 @pytest.fixture
-def serve(upstream, models):
+def form():
+    return "proxy"
+
+
+@pytest.fixture
+def serve(upstream, models, form):
     """Starts a guard in a thread, in front of `upstream`. Keywords are the default policy's keys."""
     with ExitStack() as stack:
 
@@ -42,7 +47,8 @@ def serve(upstream, models):
             config = {"store": {"enabled": False}, **(config or {})}
             config["upstream"] = {"base_url": upstream.url, **config.get("upstream", {})}
             config["policies"] = {"default": policy, **config.get("policies", {})}
-            return stack.enter_context(closing(ThreadServer(config, models)))
+            around = upstream.app() if form == "middleware" else None
+            return stack.enter_context(closing(ThreadServer(config, models, around)))
 
         yield start
 

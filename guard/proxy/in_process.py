@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Scope
 log = logging.getLogger(__name__)
 
 BASE_URL = "http://wrapped.invalid/v1"
+_GRACE_S = 0.1
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Visit:
     """The app's own path for what `BASE_URL` stands for."""
     error: Exception | None = None
     """What the app raised on the client's own call."""
+    replied: bool = False
+    """It had begun its reply by then."""
 
 
 VISIT: ContextVar[Visit] = ContextVar("visit")
@@ -55,7 +58,7 @@ class _Call(httpx.AsyncByteStream):
         self._body: AsyncIterator[bytes] | None = aiter(request.stream)
         self._sent: asyncio.Queue[Message | None] = asyncio.Queue(1)
         self._closed = asyncio.Event()
-        self._complete = False
+        self._started = self._complete = False
         self.task = asyncio.create_task(self._run(app, request, visit))
 
     async def _run(self, app: ASGIApp, request: httpx.Request, visit: Visit) -> None:
@@ -75,10 +78,10 @@ class _Call(httpx.AsyncByteStream):
         try:
             await app(scope, self._receive, self._send)
         except Exception as error:
-            if self._complete or "x-guard-purpose" in request.headers:
+            if self._complete or self._closed.is_set() or "x-guard-purpose" in request.headers:
                 log.exception("The wrapped app failed")
             else:
-                visit.error = error
+                visit.error, visit.replied = error, self._started
         if not self._complete and not self._closed.is_set():
             await self._sent.put(None)
 
@@ -92,6 +95,7 @@ class _Call(httpx.AsyncByteStream):
 
     async def _send(self, message: Message) -> None:
         if not self._closed.is_set():
+            self._started = True
             await self._sent.put(message)
             self._complete = message["type"] == "http.response.body" and not message.get("more_body")
 
@@ -109,6 +113,7 @@ class _Call(httpx.AsyncByteStream):
                 return
 
     async def aclose(self) -> None:
+        """The app first hears of a disconnect, as from a server, so that it can stop the tasks that it started."""
         self._closed.set()
         if not self._complete:
-            self.task.cancel()
+            asyncio.get_running_loop().call_later(_GRACE_S, self.task.cancel)

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from guard.config import Source, load_config
 from guard.core.errors import GuardError
-from guard.formats import CHAT, FORMATS
+from guard.formats import CHAT, FORMATS, MESSAGES
 from guard.llm.endpoint import client_for
 from guard.proxy.app import app_for
 from guard.proxy.in_process import BASE_URL, VISIT, InProcess, Visit
@@ -53,21 +53,26 @@ class GuardMiddleware:
         own = "".join(f"/{segment}" for segment in segments[len(policy) :])
         for form in FORMATS:
             if own.lower().endswith(f"/{form.route}" if form is CHAT else f"/v1/{form.route}"):
+                if form is MESSAGES and self._leaves_messages():
+                    self._service.warn_of_unguarded_messages()
+                    return None
                 path = "/".join(("", *policy, "v1", form.route))
                 visit = Visit(scope, root * scope["path"].startswith(root) + own[: -1 - len(form.route)])
                 return visit, {**scope, "root_path": "", "path": path, "raw_path": quote(path).encode()}
         return None
 
+    def _leaves_messages(self) -> bool:
+        """Under `unguarded: refuse` a route that is not guarded goes to the proxy, which refuses it."""
+        return not self._service.guard.upstreams.guards_messages and self._service.config.unguarded == "relay"
+
     async def _visit(self, visit: Visit, scope: Scope, receive: Receive, send: Send) -> None:
         """What the app raises reaches its own error handlers, as it would without the guard."""
 
         async def unless_it_raised(message: Message) -> None:
-            nonlocal started
-            if started or not visit.error:
-                started = True
+            if visit.replied or not visit.error:
                 await send(message)
 
-        started, token = False, VISIT.set(visit)
+        token = VISIT.set(visit)
         try:
             await self._proxy(scope, receive, unless_it_raised)
         finally:

@@ -96,8 +96,6 @@ class ScoreRoute(_Route):
 
 
 class ApiRoute(_Route):
-    _told_of_messages = False
-
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             await self._websocket(WebSocket(scope, receive, send))
@@ -121,9 +119,8 @@ class ApiRoute(_Route):
         if where.format and connection.scope["method"] not in _NO_ANSWER:
             connection.route = where.format.route
             return await answer(connection, self.service, where, query, grants, cleanup)
-        if where.opted_out and not self._told_of_messages:
-            self._told_of_messages = True
-            log.warning("Calls to /v1/messages are not guarded. Set `upstream.messages: true` to guard them.")
+        if where.opted_out:
+            self.service.warn_of_unguarded_messages()
         if not where.textless:
             require_coverage(self.service)
         upstream = self.service.upstream

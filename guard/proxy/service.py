@@ -38,12 +38,18 @@ class Service:
         self._store_startup: asyncio.Task[None] | None = None
         self._background: set[asyncio.Task[None]] = set()
         self._reloading = asyncio.Lock()
+        self._warned_of_messages = False
 
     @property
     def upstream(self) -> Endpoint:
         if (endpoint := self.guard.upstreams.main) is None:
             raise HttpError(404, "no_upstream", "This guard has no upstream; set upstream.base_url.")
         return endpoint
+
+    def warn_of_unguarded_messages(self) -> None:
+        if not self._warned_of_messages:
+            self._warned_of_messages = True
+            log.warning("Calls to /v1/messages are not guarded. Set `upstream.messages: true` to guard them.")
 
     def start(self) -> asyncio.Task[None]:
         """Begin to warm up, once. Requests call it too, because a mounted app gets no lifespan events."""

@@ -1,5 +1,6 @@
 """What is particular to the middleware. The tests of shapes, streams and faults run against it too."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
@@ -10,8 +11,8 @@ from fastapi.testclient import TestClient
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from guard import GuardError, GuardMiddleware
-from tests.support.servers import request
-from tests.support.wire import Say, chat_body
+from tests.support.servers import request, until
+from tests.support.wire import Say, chat_body, messages_body
 
 CHECKS = {"word": {"type": "tests.support.checks:Word"}, "rated": {"type": "tests.support.checks:judged"}}
 CONFIG = {"store": {"enabled": False}, "policies": {"default": {"checks": CHECKS}}}
@@ -36,6 +37,7 @@ def model_server(prefix="/v1", **options):
         later.add_task(request.state.seen.append, request.headers.get("x-guard-purpose", "primary"))
         return chat_body([Say("1" if said == "Rate it." else said)])
 
+    app.post("/v1/messages")(lambda: messages_body([Say("BAD.")]))
     app.add_exception_handler(Exception, lambda *_: JSONResponse({"oops": True}, 500))
     app.get("/healthz")(lambda: "mine")
     app.post("/survey/responses")(lambda: "thanks")
@@ -72,10 +74,45 @@ def test_the_apps_routes_come_before_the_guards():
     assert (scored["action"], scored["coverage"]) == ("pass", "full")
 
 
+@pytest.mark.parametrize(
+    ("settings", "status", "ours"),
+    [
+        ({}, 200, {}),
+        ({"upstream": {"provider": "anthropic", "messages": False}}, 200, {}),
+        ({"unguarded": "refuse"}, 403, {}),
+        ({"upstream": {"messages": True}}, 200, {"x-guard-action": "block", "x-guard-coverage": "full"}),
+        ({"upstream": {"provider": "anthropic"}}, 200, {"x-guard-action": "block", "x-guard-coverage": "full"}),
+    ],
+)
+def test_the_messages_route_is_the_apps_own_until_it_is_switched_on(caplog, settings, status, ours):
+    config = CONFIG | {"policies": {"default": {"checks": {"word": CHECKS["word"]}}}} | settings
+    with TestClient(model_server(config=config)) as client:
+        reply, _ = (client.post("/v1/messages", json=request()) for _ in range(2))
+    shown = {name: value for name, value in reply.headers.items() if name in ("x-guard-action", "x-guard-coverage")}
+    assert (reply.status_code, shown) == (status, ours)
+    assert caplog.text.count("`upstream.messages: true`") == (not ours)
+
+
 def test_what_the_app_raises_reaches_its_own_handler():
     with TestClient(model_server(config=CONFIG), raise_server_exceptions=False) as client:
         reply = client.post("/v1/chat/completions", json=request("crash"))
     assert (reply.status_code, reply.json()) == (500, {"oops": True})
+
+
+def test_an_app_that_listens_for_a_disconnect_can_stop_its_own_work():
+    app, work = FastAPI(), []
+
+    @app.post("/v1/chat/completions")
+    async def chat(request: Request):
+        await request.body()
+        work.append(asyncio.create_task(asyncio.Event().wait()))
+        await asyncio.wait([*work, asyncio.create_task(request.receive())], return_when=asyncio.FIRST_COMPLETED)
+        work[0].cancel()
+
+    app.add_middleware(GuardMiddleware, config=CONFIG | {"upstream": {"timeout_s": 0.5}})
+    with TestClient(app) as client:
+        assert client.post("/v1/chat/completions", json=request()).status_code == 504
+        until(lambda: work[0].cancelled(), timeout=5)
 
 
 def test_with_no_arguments_it_reads_the_file_that_the_environment_names(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 
 import pytest
 from aiohttp import web
@@ -183,3 +184,12 @@ def test_the_guards_own_routes_refuse_another_method_and_relay_nothing(upstream,
     server = serve(checks=WORD)
     assert [server.http.post("/healthz").status_code, server.http.get("/guard/score").status_code] == [405, 405]
     assert not upstream.calls
+
+
+def test_an_upstream_that_is_down(serve):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        down = serve({"upstream": {"base_url": f"http://127.0.0.1:{unused.getsockname()[1]}"}}, checks=["confidence"])
+        ours = down.metric("guard_http_responses_total", source="guard")
+        assert (down.chat().status_code, down.http.get("/readyz").status_code) == (502, 200)
+        assert down.metric("guard_http_responses_total", source="guard") == ours

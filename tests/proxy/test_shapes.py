@@ -7,9 +7,11 @@ import pytest
 
 from tests.support import checks
 from tests.support.checks import INSULT, own
-from tests.support.servers import QUESTION, request
+from tests.support.servers import BOTH_FORMS, QUESTION, request
 from tests.support.upstream import Raw
 from tests.support.wire import Say, chat_body
+
+pytestmark = BOTH_FORMS
 
 WORD = {"word": own("Word")}
 IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}

@@ -10,9 +10,11 @@ import pytest
 
 from tests.support import checks
 from tests.support.checks import INSULT, own
-from tests.support.servers import request, until
+from tests.support.servers import BOTH_FORMS, request, until
 from tests.support.upstream import SSE, Raw
 from tests.support.wire import WRITERS, Say, chat_events, chunk, event, payloads, streamed_text, streamed_verdict
+
+pytestmark = BOTH_FORMS
 
 WORD = {"word": own("Word")}
 MODES = ["hold", "gated", "live"]

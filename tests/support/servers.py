@@ -14,16 +14,20 @@ from concurrent.futures import Future
 import httpx
 import openai
 import psutil
+import pytest
 import uvicorn
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from guard import GuardMiddleware
 from guard.config import load_config
 from guard.proxy.app import app_for
 from guard.proxy.service import Service
 from guard.runtime import Guard
 
 QUESTION = "What is the capital of France?"
+BOTH_FORMS = pytest.mark.parametrize("form", ["proxy", "middleware"])
+"""Marks tests whose `serve` starts each in turn."""
 
 
 def until(condition, timeout=60):
@@ -92,14 +96,20 @@ class _StoppableServer(uvicorn.Server):
 
 
 class ThreadServer(_Server):
-    def __init__(self, config, models):
-        guard = Guard(load_config(config))
+    """The proxy, or with `around` that app inside the middleware."""
+
+    def __init__(self, config, models, around=None):
+        if around:
+            app = GuardMiddleware(around, config)
+            self.service = app._service
+        else:
+            self.service = Service(Guard(load_config(config)))
+            app = app_for(self.service)
         if "inference" not in config:
-            guard.models = _Borrowed(models)
-        self.service = Service(guard)
+            self.service.guard.models = _Borrowed(models)
         listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        settings = uvicorn.Config(app_for(self.service), log_config=None, timeout_graceful_shutdown=1)
+        settings = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1)
         self._server = _StoppableServer(settings)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()

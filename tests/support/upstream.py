@@ -1,14 +1,16 @@
-"""A scripted model server on loopback."""
+"""A scripted model server on loopback, and the same script as a FastAPI app."""
 
 import asyncio
 import inspect
 import itertools
 import json
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
+from fastapi import FastAPI, Request
+from fastapi.responses import StreamingResponse
 
 from tests.support.wire import WRITERS, Say
 
@@ -120,14 +122,38 @@ class Upstream:
     async def _handle(self, request):
         if request.headers.get("upgrade", "").lower() == "websocket":
             return await self.on_websocket(request)
-        raw, body = await request.read(), {}
+        with self._noted(request.method, request.raw_path, request.headers, await request.read()) as call:
+            return await _send(request, await self._reply(call))
+
+    def app(self):
+        """A model server that a middleware can wrap. It follows the script, and its calls are among `calls`."""
+        app = FastAPI(openapi_url=None)
+
+        @app.api_route("/v1/{route:path}", methods=["GET", "POST"])
+        async def generate(request: Request):
+            async def reply_then_chunks():
+                target = f"{request.url.path}?{request.url.query}".removesuffix("?")
+                with self._noted(request.method, target, request.headers, await request.body()) as call:
+                    yield (reply := await self._reply(call))
+                    async for chunk in _paced(reply):
+                        yield chunk
+                if reply.cut:
+                    raise RuntimeError("The engine died.")
+
+            reply = await anext(chunks := reply_then_chunks())
+            return StreamingResponse(chunks, reply.status, reply.headers)
+
+        return app
+
+    @contextmanager
+    def _noted(self, method, target, headers, raw):
+        body = {}
         with suppress(ValueError):
             body = json.loads(raw)
-        headers = {name.lower(): value for name, value in request.headers.items()}
-        self.calls.append(call := Call(request.method, request.raw_path, headers, raw, body))
+        self.calls.append(call := Call(method, target, {name.lower(): v for name, v in headers.items()}, raw, body))
         try:
-            return await _send(request, await self._reply(call))
-        except (asyncio.CancelledError, ConnectionError):
+            yield call
+        except (asyncio.CancelledError, ConnectionError, GeneratorExit):
             call.cancelled = True
             raise
         finally:
@@ -146,17 +172,22 @@ async def _resolve(given, call):
     return await said if inspect.isawaitable(said) else said
 
 
-async def _send(request, reply):
-    response = web.StreamResponse(status=reply.status, headers=reply.headers)
-    await response.prepare(request)
+async def _paced(reply):
     for chunk in reply.chunks:
         if isinstance(chunk, bytes):
-            await response.write(chunk)
+            yield chunk
         elif isinstance(chunk, threading.Event):
             while not chunk.is_set():  # noqa: ASYNC110  (another thread sets it)
                 await asyncio.sleep(0.005)
         else:
             await asyncio.sleep(chunk)
+
+
+async def _send(request, reply):
+    response = web.StreamResponse(status=reply.status, headers=reply.headers)
+    await response.prepare(request)
+    async for chunk in _paced(reply):
+        await response.write(chunk)
     if reply.cut:
         await asyncio.sleep(0.05)
         request.transport.abort()
