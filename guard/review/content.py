@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from guard.checks.pii.scan import scan
 from guard.core.case import Case, Message, message_text
 from guard.core.finding import Span
 from guard.core.verdict import Verdict
@@ -74,7 +75,7 @@ def _light_part(part: Any) -> Any:
 class _Masked:
     """A text with labels over its personal data, and where the old offsets went."""
 
-    def __init__(self, text: str, found: Sequence[Span]) -> None:
+    def __init__(self, text: str, found: Sequence[Span], label_for: Callable[[str, str], str]) -> None:
         self._starts: list[int] = []
         self._ends: list[int] = []
         labels: list[str] = []
@@ -84,7 +85,7 @@ class _Masked:
             else:
                 self._starts.append(span.start)
                 self._ends.append(span.end)
-                labels.append(f"[{(span.label or 'redacted').upper()}]")
+                labels.append(label_for(span.label or "redacted", text[span.start : span.end]))
         self._growth = [0]
         pieces, done = [], 0
         for start, end, label in zip(self._starts, self._ends, labels, strict=True):
@@ -115,6 +116,14 @@ class Cleaner:
         self._find = cache(find)
         self._labels = labels
         self._inputs = inputs
+        self._numbers: dict[str, dict[str, int]] = {}
+        self._numbered: set[str] = set()
+        self._canonical = cache(_canonical)
+
+    def tell_values_apart(self) -> bool:
+        """From now on, number the labels of each kind of which several values were seen. True if there is one."""
+        self._numbered = {kind for kind, values in self._numbers.items() if len(values) > 1}
+        return bool(self._numbered)
 
     def text(self, text: str) -> str:
         return self._mask(text).text
@@ -129,7 +138,9 @@ class Cleaner:
         stored |= {name: masked[field].text for field, name in _CASE_FIELDS.items() if field in masked}
         for index, call in enumerate(case.tools_called or ()):
             if text := texts.get(field := f"tool_calls.{index}"):
-                masked[field] = _Masked(storable(call.arguments), [*self._find(storable(text)), *known[field]])
+                masked[field] = _Masked(
+                    storable(call.arguments), [*self._find(storable(text)), *known[field]], self._label
+                )
                 stored["tools_called"][index]["input_parameters"] = masked[field].text
         masked |= self._marked_turns(case, stored)
         view = verdict.model_dump(exclude_none=True, exclude={"choices", "output"})
@@ -161,7 +172,12 @@ class Cleaner:
         text = storable(text)
         # In JSON, the n of an escaped line break would join the value after it.
         readable = _ESCAPED_BREAK.sub("  ", text) if text.startswith(("{", "[")) else text
-        return _Masked(text, [*self._find(readable), *known])
+        return _Masked(text, [*self._find(readable), *known], self._label)
+
+    def _label(self, kind: str, value: str) -> str:
+        numbers = self._numbers.setdefault(kind, {})
+        number = numbers.setdefault(self._canonical(value), len(numbers) + 1)
+        return f"[{kind.upper()} {number}]" if kind in self._numbered else f"[{kind.upper()}]"
 
     def _value(self, value: Any, key: str = "") -> Any:
         match value:
@@ -179,13 +195,17 @@ class Cleaner:
 
     def _under(self, key: str, text: str) -> str:
         """Some values show what they are only by their key, as under `password` or `phone`."""
-        text = self.text(text)
         if not key or len(text) > 200:
-            return text
+            return self.text(text)
         lead = f'"{storable(key)}": "'
-        found = (span for span in self._find(f'{lead}{text}"') if span.start >= len(lead))
+        found = (span for span in self._find(f'{lead}{storable(text)}"') if span.start >= len(lead))
         moved = [s.model_copy(update={"start": s.start - len(lead), "end": s.end - len(lead)}) for s in found]
-        return _Masked(text, moved).text
+        return self._mask(text, moved).text
+
+
+def _canonical(value: str) -> str:
+    """The same however the value is written. Some are recognised only beside other words, and so not here."""
+    return next((hit.value for hit in scan(value)), "".join(filter(str.isalnum, value)))
 
 
 def without_text(verdict: Verdict) -> Json:

@@ -82,6 +82,8 @@ class Entry:
         cleaner = Cleaner() if content == "full" else Cleaner(pii.find, get_args(Entity), inputs)
         try:
             texts = _texts(self.kept, cleaner) if self.kept.cases else _scores_only(self.kept)
+            if cleaner.tell_values_apart():
+                texts = _texts(self.kept, cleaner)
         except Exception as error:
             log.warning("verdict %s is stored without its text: %s", self.id, type(error).__name__)
             texts = _scores_only(self.kept)

@@ -58,6 +58,16 @@ def test_no_stored_text_holds_personal_data(content):
     assert "'reflection': 0.5" in everything
 
 
+def test_values_that_differ_get_numbers_and_one_value_keeps_its_number_however_it_is_written():
+    passage = f"Call (415) 555-2671 or write to {EMAIL}."
+    answer = f"Call (415) 555-2672, not +1 415-555-2671, or {EMAIL.upper()}."
+    one = verdict(spans=[span_of(answer, "Call (415) 555-2672", passage=passage)])
+    row = stored(one, Case(input="q", actual_output=answer, retrieval_context=[passage]))
+    assert row["answer"] == "Call [PHONE 1], not [PHONE 2], or [EMAIL]."
+    assert row["verdict"]["findings"]["confidence"]["spans"][0]["passage"] == "Call [PHONE 2] or write to [EMAIL]."
+    assert spanned(row) == ["Call [PHONE 1]"]
+
+
 def test_a_redacted_output_is_not_stored():
     one = verdict().model_copy(update={"output": EMAIL})
     assert EMAIL not in str(stored(one, CASE)) + str(stored(Verdict.of_choices([one, one]), CASE, CASE))
