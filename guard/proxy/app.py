@@ -9,17 +9,19 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from guard import review, telemetry
 from guard.config import Source
 from guard.proxy.headers import EXPOSED
+from guard.proxy.playground import Playground
 from guard.proxy.routes import ApiRoute, ScoreRoute
 from guard.proxy.service import Service
 from guard.runtime import Guard
 
 ADMIN_TOKEN = "GUARD_ADMIN_TOKEN"
+PLAYGROUND = "/guard/ui/playground"
 
 
 def create_app(config: Source = None, *, upstream: str | None = None) -> Starlette:
@@ -27,7 +29,9 @@ def create_app(config: Source = None, *, upstream: str | None = None) -> Starlet
     return app_for(Service(Guard.from_config(config, upstream=upstream)))
 
 
-def app_for(service: Service) -> Starlette:
+def app_for(service: Service, *, demo: bool = False) -> Starlette:
+    """In the demo, `/` leads to the playground."""
+
     async def healthz(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
 
@@ -53,8 +57,10 @@ def app_for(service: Service) -> Starlette:
         Route("/readyz", readyz),
         Route("/metrics", metrics),
         Route("/guard/score", ScoreRoute(service), methods=["POST"]),
-        *review.routes(service.store, os.environ.get(ADMIN_TOKEN) or None),
+        *review.routes(service.store, os.environ.get(ADMIN_TOKEN) or None, Playground(service, demo=demo)),
     ]
+    if demo:
+        routes.append(Route("/", RedirectResponse(PLAYGROUND)))
     app = Starlette(routes=routes, middleware=middleware, lifespan=lifespan)
     app.router.default = ApiRoute(service)
     return app

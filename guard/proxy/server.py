@@ -34,7 +34,7 @@ from guard.llm.endpoint import client_for
 from guard.llm.providers import provider_for
 from guard.llm.settings import secret
 from guard.proxy.access import Access
-from guard.proxy.app import ADMIN_TOKEN, app_for
+from guard.proxy.app import ADMIN_TOKEN, PLAYGROUND, app_for
 from guard.proxy.service import Service
 from guard.proxy.workers import SharedConfig, Supervisor, stop_with_supervisor
 from guard.runtime import Guard
@@ -126,7 +126,7 @@ def _app(
     model = demo.transport(config.inference) if config.upstream.base_url == _DEMO_URL else None
     guard = Guard(config, client=client_for(model) if model else None, workers=launch.workers)
     service = Service(guard, model.warm if model else None)
-    app = app_for(service)
+    app = app_for(service, demo=model is not None)
     serving = app.router.lifespan_context
     reloads: set[asyncio.Task[None]] = set()
 
@@ -181,14 +181,18 @@ def _listen(launch: Launch, config: Config) -> socket.socket:
 
 def _announce(launch: Launch, config: Config) -> None:
     base_url = config.upstream.base_url or ""
+    playground = launch.address + PLAYGROUND
     if base_url == _DEMO_URL:
         log.info("Demo: with no --upstream, %s answers. It is tiny, and often wrong.", DEMO_MODEL)
         if not os.environ.get(ADMIN_TOKEN):
             os.environ[ADMIN_TOKEN] = secrets.token_urlsafe(16)
+            playground += f"#token={os.environ[ADMIN_TOKEN]}"
             log.info("Review page: %s/guard/ui, with the token %s", launch.address, os.environ[ADMIN_TOKEN])
     else:
         provider = config.upstream.provider or provider_for(base_url)
         log.info("Guarding %s (provider: %s).", base_url.partition("?")[0], provider)
+    if os.environ.get(ADMIN_TOKEN):
+        log.info("Playground: %s", playground)
     log.info("Set your app's base URL to %s/v1", launch.address)
 
 

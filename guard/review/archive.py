@@ -1,17 +1,31 @@
 """Every query of the store. They block, and raise `Unavailable` if the database fails."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, delete, func, select, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    Update,
+    delete,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    tuple_,
+    update,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 from guard.core.verdict import Verdict
 from guard.review.conditions import conditions
 from guard.review.database import Database
 from guard.review.filters import Filters
-from guard.review.tables import details, recent, texts, verdicts
+from guard.review.tables import details, logouts, recent, texts, verdicts
 
 Row = dict[str, Any]
 
@@ -19,7 +33,9 @@ _V = verdicts.c
 DETAILS = ("findings", "verdict", "cases", "original")
 _PURGE_ROWS = 2000
 _PENDING_FOR = timedelta(minutes=15)
+_RESERVED_FOR = timedelta(minutes=10)
 _FACET_ROWS = 5000
+_SAMPLING = ("policy", "action", "original_action", "cause", "answered")
 _REVIEWABLE = (_V.cause != "failure", _V.answer.is_not(None), _V.answered, ~_V.test)
 
 
@@ -74,13 +90,19 @@ class Archive:
             self._database.checkpoint()
         return len(ids)
 
-    def label(self, id: str, correct: bool | None, *, from_queue: bool = False) -> bool:
-        """Correcting a label leaves it in the random sample. Removing it puts the answer back in the queue."""
+    def label(
+        self, id: str, correct: bool | None, *, from_queue: bool = False, replacing: Collection[bool] = (True, False)
+    ) -> bool:
+        """False if there is no such answer, or if it has another label that is not among those to be replaced.
+
+        Correcting a label leaves it in the random sample. Removing it puts the answer back in the queue.
+        """
         values: Row = {"answer_correct": correct}
         if from_queue or correct is None:
             values["from_queue"] = correct is not None
+        free = or_(_V.answer_correct.is_(None), _V.answer_correct.in_({*replacing, correct} - {None}))
         with self._database.begin() as connection:
-            return bool(connection.execute(update(verdicts).where(_V.id == id).values(values)).rowcount)
+            return bool(connection.execute(update(verdicts).where(_V.id == id, free).values(values)).rowcount)
 
     def scores(self, id: str) -> tuple[bool, Row | None]:
         """Whether the id is known, and its scores unless it is pending."""
@@ -98,24 +120,70 @@ class Archive:
         query = _with(*columns).where(*conditions(filters))
         return self._rows(query.order_by(_V.created_at.desc(), _V.id.desc()).limit(filters.limit))
 
-    def next_in_queue(self, filters: Filters, after: float = -1) -> Row | None:
-        """Answers that were labelled outside the queue come up too: leaving them out would bias the sample."""
-        query = _with(*DETAILS).where(~_V.from_queue, _V.draw > after, *_REVIEWABLE)
-        return next(iter(self._rows(query.where(*conditions(filters)).order_by(_V.draw).limit(1))), None)
+    def count(self, filters: Filters, *, from_queue: bool = False) -> int:
+        query = select(func.count().label("rows")).select_from(verdicts).where(*conditions(filters))
+        return int(self._rows(query.where(_V.from_queue == true()) if from_queue else query)[0]["rows"])
 
-    def tally(self, filters: Filters) -> list[Row]:
-        """Counts by action, label and its origin, with the `traffic` that the kept `rows` stand for."""
-        groups = (_V.policy, _V.action, _V.original_action, _V.cause, _V.answered, _V.answer_correct, _V.from_queue)
+    def latest_findings(self, filters: Filters, most: int) -> list[Row]:
+        query = select(_V.id, _V.keep_probability, _V.answer_correct, details.c.findings).where(*conditions(filters))
+        query = query.join_from(verdicts, details, details.c.id == _V.id)
+        return self._rows(query.order_by(_V.created_at.desc(), _V.id.desc()).limit(most))
+
+    def with_ids(self, ids: Collection[str]) -> list[Row]:
+        return self._rows(select(verdicts).where(_V.id.in_(ids)).order_by(_V.created_at.desc()))
+
+    def next_in_queue(self, filters: Filters, after: float = -1, reviewer: str | None = None) -> Row | None:
+        """A `reviewer` gives up their last answer, and has this one to themselves for a while.
+
+        Answers that were labelled outside the queue come up too: leaving them out would bias the sample.
+        """
+        now = datetime.now(UTC)
+        free = or_(_V.reserved_until.is_(None), _V.reserved_until < now)
+        waiting = select(_V.id).where(
+            _V.from_queue == false(), _V.draw > after, free, *_REVIEWABLE, *conditions(filters)
+        )
+        first = waiting.order_by(_V.draw).limit(1)
+        with self._database.begin() as connection:
+            if reviewer is None:
+                id = connection.scalar(first)
+            else:
+                # This write also takes SQLite's lock, as FOR UPDATE does PostgreSQL's.
+                connection.execute(_release(reviewer))
+                id = connection.scalar(first.with_for_update(skip_locked=True))
+                reservation = {"reviewer": reviewer, "reserved_until": now + _RESERVED_FOR}
+                connection.execute(update(verdicts).where(_V.id == id).values(reservation))
+        return self.get(id) if id else None
+
+    def end_login(self, id: str, expires_at: datetime) -> None:
+        with self._database.begin() as connection:
+            connection.execute(delete(logouts).where(logouts.c.expires_at < datetime.now(UTC)))
+            connection.execute(self._insert(logouts).values(id=id, expires_at=expires_at).on_conflict_do_nothing())
+            connection.execute(_release(id))
+
+    def login_has_ended(self, id: str) -> bool:
+        return bool(self._rows(select(logouts).where(logouts.c.id == id)))
+
+    def oldest(self) -> datetime | None:
+        with self._database.begin() as connection:
+            return connection.execute(select(func.min(_V.created_at))).scalar()
+
+    def tally(self, filters: Filters, by: Sequence[str] = _SAMPLING) -> list[Row]:
+        """How many `rows` are kept with each combination of these columns, and the `traffic` that they stand for."""
+        groups = [_V[name] for name in by]
         counts = func.count().label("rows"), func.sum(1 / _V.keep_probability).label("traffic")
         return self._rows(select(*groups, *counts).where(*conditions(filters)).group_by(*groups))
 
     def facets(self) -> dict[str, list[str]]:
-        """The models, policies and checks of the latest answers, for the page's menus."""
-        latest = select(_V.model, _V.policy, _V.reasons).order_by(_V.created_at.desc()).limit(_FACET_ROWS).subquery()
+        """The models, policies, clients and checks of the latest answers, for the page's menus."""
+        latest = (
+            select(_V.model, _V.policy, _V.client, _V.reasons)
+            .order_by(_V.created_at.desc())
+            .limit(_FACET_ROWS)
+            .subquery()
+        )
         rows = self._rows(select(latest).distinct())
         found = {
-            "model": {row["model"] for row in rows},
-            "policy": {row["policy"] for row in rows},
+            **{name: {row[name] for row in rows} for name in ("model", "policy", "client")},
             "check": {reason.removesuffix(":failed") for row in rows for reason in row["reasons"].split(", ")},
         }
         return {name: sorted(filter(None, values))[:100] for name, values in found.items()}
@@ -136,6 +204,10 @@ def following(filters: Filters, page: Sequence[Row]) -> Filters:
 def _with(*columns: str) -> Select[*tuple[Any, ...]]:
     query = select(verdicts, *(details.c[name] for name in columns))
     return query.join_from(verdicts, details, details.c.id == _V.id) if columns else query
+
+
+def _release(reviewer: str) -> Update:
+    return update(verdicts).where(_V.reviewer == reviewer).values(reviewer=None, reserved_until=None)
 
 
 def _drop(connection: Connection, *where: ColumnElement[bool]) -> list[str]:

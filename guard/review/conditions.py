@@ -35,10 +35,10 @@ def conditions(filters: Filters) -> Iterator[ColumnElement[bool]]:
     if filters.cursor:
         yield tuple_(_V.created_at, _V.id) < tuple_(literal(filters.cursor[0], Instant), literal(filters.cursor[1]))
     if filters.q:
-        yield or_(named(filters.q), _mentions(filters.q))
+        yield or_(_named(filters.q), _mentions(filters.q))
 
 
-def named(query: str) -> ColumnElement[bool]:
+def _named(query: str) -> ColumnElement[bool]:
     """The answers whose id, user, trace id or response id this is."""
     return or_(*(_V[name].in_(spellings(query.strip())) for name in ("id", "user", "trace_id", "response_id")))
 

@@ -16,7 +16,7 @@ from guard.core.finding import Span
 from guard.core.verdict import Verdict
 from guard.review import identity
 from guard.review.content import Cleaner, Json, input_spans, turn_of, without_attachments, without_text
-from guard.review.outcomes import input_was_blocked
+from guard.review.outcomes import blocking, input_was_blocked
 from guard.review.search import searchable
 from guard.review.settings import Content, StoreSettings
 
@@ -98,6 +98,7 @@ class Entry:
             "policy": verdict.policy,
             "model": self.kept.model and cleaner.text(self.kept.model[:200]),
             "reasons": ", ".join(verdict.reasons),
+            "blocking": ", ".join(blocking(verdict)),
             "confidence": verdict.confidence,
             "modified": verdict.modified,
             "original_action": original and original.action,

@@ -11,7 +11,11 @@ def outcome(action: str, cause: str, mode: str) -> str:
     return "flagged" if action == "flag" else "passed"
 
 
+def blocking(verdict: Verdict) -> list[str]:
+    """The checks that blocked, or would have."""
+    return [name for name, finding in verdict.findings.items() if finding.action == "block"]
+
+
 def input_was_blocked(verdict: Verdict) -> bool:
     """Then the model was never asked. A shadow policy only reports the block."""
-    blocking = (name for name, finding in verdict.findings.items() if finding.action == "block")
-    return verdict.mode == "enforce" and any(name.startswith("input:") for name in blocking)
+    return verdict.mode == "enforce" and any(name.startswith("input:") for name in blocking(verdict))

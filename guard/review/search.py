@@ -21,6 +21,12 @@ def terms(query: str) -> list[str]:
     return list(dict.fromkeys(_fold(phrase or word) for phrase, word in _TERM.findall(query)))
 
 
+def as_phrase(text: str) -> str:
+    """A query that finds the text, by its longest stretch without quotation marks."""
+    longest = max(re.split('["“”]', text), key=len).strip()
+    return longest and f'"{longest}"'
+
+
 def _texts(case: Case) -> Iterator[str]:
     for message in case.messages:
         if message.get("role") not in ("system", "developer"):

@@ -87,7 +87,7 @@ class Store:
             with self._lock:
                 known, scores = id in self._unwritten, self._unwritten.get(id)
             if not known and self.settings.enabled:
-                known, scores = await self._run(lambda archive: archive.scores(id))
+                known, scores = await self.query(lambda archive: archive.scores(id))
             if scores is not None:
                 return scores
             waited = time.monotonic() - started
@@ -106,9 +106,10 @@ class Store:
             async with asyncio.timeout(_CATCH_UP_S):
                 while self._writer.finished < queued:  # noqa: ASYNC110  (the writer is a thread)
                     await asyncio.sleep(0.01)
-        return await self._run(query)
+        return await self.query(query)
 
-    async def _run(self, query: Callable[[Archive], T]) -> T:
+    async def query(self, query: Callable[[Archive], T]) -> T:
+        """As `read`, for what does not depend on the latest verdicts."""
         try:
             async with asyncio.timeout(_READ_TIMEOUT_S):
                 return await asyncio.get_running_loop().run_in_executor(self._readers, query, self._archive)

@@ -81,6 +81,8 @@ verdicts = Table(
     Column("question", Text),
     Column("answer", Text),
     Column("modified", Text),
+    # Those of the checks in `reasons` that blocked.
+    Column("blocking", Text, nullable=False, server_default=""),
     # Of the answer that a repair or a retry replaced.
     Column("original_action", Text),
     Column("original_reasons", Text),

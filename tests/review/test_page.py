@@ -1,17 +1,22 @@
+import html
+import json
 import re
 import time
 
 import pytest
 
+from guard.core.attribution import Attribution
 from guard.core.case import Case
+from guard.core.engine import Outcome
 from guard.core.finding import Span
 from guard.core.verdict import Verdict
+from guard.review.filters import Filters
 from guard.review.web.access import LOGIN_S
-from guard.review.web.views import Piece, highlight
 from tests.review.support import CASE, TOKEN, client_of, opened, verdict
 
 pytestmark = pytest.mark.anyio
 
+UI = "/llm/guard/ui"
 MARKUP = '"><img src=x onerror=alert(1)>'
 
 
@@ -76,8 +81,14 @@ async def test_no_page_turns_text_into_markup_or_leaves_the_prefix(store, browse
         spans=[Span(start=1, end=9, score=1, label=MARKUP, passage=MARKUP)],
         evidence={"samples": [MARKUP], "reflections": [MARKUP]},
     )
-    store.submit(one := Verdict.of_choices([verdict("pass", 0.9), hostile]), [case, case])
-    for path, query in [("", {}), ("", {"model": MARKUP + "!"}), ("/queue", {}), (f"/verdicts/{one.id}", {})]:
+    store.submit(
+        one := Verdict.of_choices([verdict("pass", 0.9), hostile]),
+        [case, case],
+        Attribution(MARKUP, MARKUP, {MARKUP: MARKUP}, MARKUP, MARKUP),
+        Outcome(hostile, case),
+    )
+    pages = [(path, {}) for path in ("", "/queue", "/overview", f"/verdicts/{one.id}", f"/queue/{one.id}")]
+    for path, query in [*pages, ("", {"model": MARKUP + "!"}), ("", {"q": MARKUP}), ("/delete", {"user": MARKUP})]:
         reply = (await browser.get(f"/llm/guard/ui{path}", params=query)).raise_for_status()
         assert "&lt;img" in reply.text and "<img src=x" not in reply.text
         assert "default-src 'none'" in reply.headers["content-security-policy"]
@@ -100,11 +111,80 @@ async def test_pages_work_with_scores_only(sqlite_url):
         assert "The queue is empty" in (await client.get("/guard/ui/queue")).text
 
 
-def test_spans_that_overlap_or_stray_lose_no_text():
-    spans = [(check, Span(start=start, end=end, score=1)) for check, start, end in ("a13", "b24", "c69", "d55")]
-    assert highlight("🙂你好abcd", spans) == [
-        Piece("🙂"),
-        Piece("你好a", ["a", "b"]),
-        Piece("bc"),
-        Piece("d", ["c"]),
-    ]
+async def form_of(browser, path):
+    """The hidden fields of the page's forms."""
+    page = (await browser.get(f"{UI}{path}")).raise_for_status().text
+    return {name: html.unescape(value) for name, value in re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page)}
+
+
+async def test_a_cookie_is_refused_on_every_replica_after_its_logout(store, browser, url):
+    cookie = {"Cookie": f"guard_admin={browser.cookies['guard_admin']}"}
+    async with opened(url) as other, client_of(other, headers=cookie) as replica:
+        assert (await replica.get("/guard/ui")).status_code == 200
+        await browser.post(f"{UI}/logout", data=await form_of(browser, ""))
+        assert (await replica.get("/guard/ui")).status_code == 401
+    assert (await browser.get(UI, headers=cookie)).status_code == 401
+
+
+async def test_a_label_given_after_the_login_ended_is_reported_and_leads_back(store, browser):
+    store.submit(one := verdict(), [CASE])
+    form = await form_of(browser, here := f"/verdicts/{one.id}?action=flag")
+    browser.cookies.clear()
+    reply = await browser.post(f"{UI}/verdicts/{one.id}/label", data=form | {"label": "right"})
+    assert reply.status_code == 401 and "that was not saved" in reply.text
+    assert f'name="then" value="{here}"' in reply.text
+
+
+async def test_the_login_has_an_address_and_links_may_carry_keys_of_their_own(store, browser):
+    store.submit(one := verdict(), [CASE])
+    for path in ("", "/queue", "/overview", "/export", f"/verdicts/{one.id}"):
+        assert (await browser.get(f"{UI}{path}?utm_source=mail")).status_code == 200
+    assert (await browser.get(f"{UI}/login")).headers["location"] == UI
+    browser.cookies.clear()
+    assert "Admin token" in (await browser.get(f"{UI}/login")).raise_for_status().text
+
+
+async def test_the_queue_shows_its_filters_and_takes_none_from_the_list(store, browser):
+    store.submit(verdict(), [CASE])
+    assert f'href="{UI}/queue"' in (await browser.get(f"{UI}?model=other")).text
+    queue = (await browser.get(f"{UI}/queue?model=other")).text
+    assert "No answer with these filters" in queue and '<option value="other" selected>' in queue
+
+
+async def test_shadow_blocks_and_blocks_for_a_failure_are_named_and_counted(store, browser):
+    store.submit(shadow := verdict("block", check="toxicity").model_copy(update={"mode": "shadow"}), [CASE])
+    store.submit(verdict("block", None, status="failed"), [CASE])
+    store.submit(verdict("block"), [CASE], Attribution(source="score", test=True))
+    listed = (await browser.get(f"{UI}?test=false")).text
+    assert re.findall(r'class="pill[^"]*">(.*?)<', listed) == ["blocked", "would block"]
+    figures = re.findall(r"<span>(.*?)</span><b>(\d+)</b>", (await browser.get(f"{UI}/overview")).text)
+    assert dict(figures) == {"Answers": "2", "Flagged": "0", "Blocked": "1", "Would block": "1"}
+    assert json.loads((await browser.get(f"{UI}/export?q={shadow.id}")).text)["outcome"] == "would block"
+
+
+async def test_deleting_the_matches_takes_later_turns_too_and_no_answer_that_came_since(store, browser):
+    first = Case(input="My name is “Ada” Quill.", actual_output="Hello.")
+    later = Case(input=[*first.messages, {"role": "user", "content": "Thanks."}], actual_output="Bye.")
+    for case in (CASE, later):
+        store.submit(verdict(), [case])
+    store.submit(one := verdict(), [first])
+    page = (await browser.get(f"{UI}/verdicts/{one.id}")).text
+    assert "may live on in later answers" in page
+    query = re.search(r'href="[^"]*(\?q=[^"]*)">Find the answers', page)[1]
+    confirm = (await browser.get(f"{UI}/delete{query}")).text
+    assert "Delete 2 answers?" in confirm
+    store.submit(verdict(), [later])
+    action = html.unescape(re.search(r'action="([^"]*/delete[^"]*)"', confirm)[1])
+    assert (
+        "Deleted 2 answers" in (await browser.post(action, data=await form_of(browser, ""), follow_redirects=True)).text
+    )
+    assert await store.read(lambda archive: archive.count(Filters())) == 2
+    assert (await browser.get(f"{UI}/delete?q=&action=")).status_code == 400
+
+
+async def test_a_replaced_answer_is_shown_beside_the_original_which_alone_is_in_the_queue(store, client):
+    original = Outcome(verdict(), CASE.model_copy(update={"actual_output": "It opened in 1932."}))
+    store.submit(one := verdict("pass", 0.9).model_copy(update={"modified": "repaired"}), [CASE], original=original)
+    page, queue = [(await client.get(f"/guard/ui/{path}")).text for path in (f"verdicts/{one.id}", "queue")]
+    assert "1932" in page and "1975" in page and "The first answer is" in page
+    assert "1932" in queue and "1975" not in queue

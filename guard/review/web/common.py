@@ -19,7 +19,8 @@ from guard.review.store import IN_TRANSIT_S, Store
 T = TypeVar("T")
 
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_MOST_BODY_BYTES = 16_384
+NOT_STORED = "no stored answer has this id: it expired, was deleted, or passed and was not sampled"
+SMALL_BODY_BYTES = 16_384
 _EXPORT_PAGE = 100
 
 
@@ -36,12 +37,12 @@ def verdict_id(request: Request) -> str:
     return id
 
 
-async def small_body(request: Request) -> bytes:
+async def small_body(request: Request, most: int = SMALL_BODY_BYTES) -> bytes:
     body = b""
     async for chunk in request.stream():
         body += chunk
-        if len(body) > _MOST_BODY_BYTES:
-            raise HTTPException(413, f"the body is over {_MOST_BODY_BYTES} bytes")
+        if len(body) > most:
+            raise HTTPException(413, f"the body is over {most:,} bytes")
     return body
 
 
@@ -51,7 +52,7 @@ async def found(store: Store, query: Callable[[Archive], T | None]) -> T:
         await asyncio.sleep(pause_s)
         if result := await store.read(query):
             return result
-    raise HTTPException(404, "no stored answer has this id: it expired, was deleted, or passed and was not sampled")
+    raise HTTPException(404, NOT_STORED)
 
 
 async def delete_matching(store: Store, filters: Filters) -> int:

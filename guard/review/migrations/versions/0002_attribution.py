@@ -8,6 +8,7 @@ from alembic import op
 
 from guard.core.verdict import Verdict
 from guard.review.content import without_text
+from guard.review.outcomes import blocking
 from guard.review.search import searchable
 
 revision = "0002"
@@ -38,6 +39,7 @@ def upgrade() -> None:
     )
     # On PostgreSQL this also locks the table, so that an older replica adds no row while the rest are copied.
     op.add_column("guard_verdicts", sa.Column("modified", sa.Text))
+    op.add_column("guard_verdicts", sa.Column("blocking", sa.Text, nullable=False, server_default=""))
     _copy(details, texts)
     with op.batch_alter_table("guard_verdicts") as verdicts:
         verdicts.drop_column("verdict")
@@ -78,8 +80,9 @@ def _copy(details: sa.Table, texts: sa.Table) -> None:
             verdict = Verdict.model_validate(row.verdict)
             findings = without_text(verdict)["findings"]
             documents.append({"id": row.id, "findings": findings, "verdict": row.verdict, "cases": row.cases})
-            if verdict.modified:
-                connection.execute(sa.update(old).where(old.c.id == row.id).values(modified=verdict.modified))
+            if verdict.modified or blocking(verdict):
+                values = {"modified": verdict.modified, "blocking": ", ".join(blocking(verdict))}
+                connection.execute(sa.update(old).where(old.c.id == row.id).values(values))
         connection.execute(sa.insert(details), documents)
         found = [{"created_at": row.created_at, "id": row.id, "text": searchable(row.cases)} for row in rows]
         connection.execute(sa.insert(texts), found)
