@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -12,6 +12,7 @@ from propcache.api import cached_property
 from pydantic import SecretStr, field_validator
 
 from guard.checks.hallucination.context import system_documents
+from guard.checks.pii.placeholders import placeholders
 from guard.core.case import Case
 from guard.core.check import Check, Thresholds
 from guard.core.finding import Finding, Span
@@ -78,9 +79,9 @@ class PromptLeak(Check):
         return ()
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
-        return await off_loop(self._finding, case, ctx.preceding[-2 * _WINDOW :])
+        return await off_loop(self._finding, case, ctx.preceding[-2 * _WINDOW :], ctx.masked)
 
-    def _finding(self, case: Case, earlier: str) -> Finding:
+    def _finding(self, case: Case, earlier: str, masked: Mapping[str, str]) -> Finding:
         texts, prompt = case.texts(), case.system_prompt
         if not texts:
             return Finding(status="skipped", reason="The answer has no text.")
@@ -89,7 +90,7 @@ class PromptLeak(Check):
         spans = [
             Span(field=field, start=max(0, start - len(earlier)), end=end - len(earlier), score=score, label=label)
             for field, text in texts.items()
-            for start, end, score, label in (*self._secrets(earlier + text), *_repeats(earlier + text, prompt))
+            for start, end, score, label in (*self._secrets(earlier + text, masked), *_repeats(earlier + text, prompt))
             if end > len(earlier)
         ]
         score = max((span.score for span in spans), default=0.0)
@@ -98,7 +99,11 @@ class PromptLeak(Check):
         leaked = "a secret" if any(span.label == "secret" for span in spans) else "the system prompt's instructions"
         return Finding(score=score, reason=f"The answer repeats {leaked}.", spans=spans)
 
-    def _secrets(self, text: str) -> Iterator[tuple[int, int, float, str]]:
+    def _secrets(self, text: str, masked: Mapping[str, str]) -> Iterator[tuple[int, int, float, str]]:
+        """A placeholder counts as its value, which the client will get in its place."""
+        for mark in placeholders(text, masked):
+            if any(self._secrets(masked[mark[0]], {})):
+                yield mark.start(), mark.end(), 1.0, "secret"
         for secret in self.secrets:
             spelt = r"[\W_]{0,4}".join(filter(str.isalnum, secret.get_secret_value()))
             for found in re.finditer(rf"(?<![a-z\d]){spelt}(?![a-z\d])", text, re.IGNORECASE):

@@ -25,6 +25,7 @@ BUILT_IN = {
     "hallucination": "guard.checks.hallucination:Hallucination",
     "harm": "guard.checks.harm:Harm",
     "prompt_leak": "guard.checks.prompt_leak:PromptLeak",
+    "classifier": "guard.checks.classifier:Classifier",
     "g_eval": "guard.checks.judged:GEval",
     "dag": "guard.checks.judged:Dag",
     "arena": "guard.checks.judged:Arena",

@@ -1,6 +1,6 @@
 """What a check may use. Failures are `Failed` or `Unchecked`."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -115,6 +115,10 @@ class Context:
     action_for: Callable[[Finding], Action] | None = None
     preceding: str = ""
     """Where a gated stream is judged a few sentences at a time: the text of the same field that came before them."""
+    is_input: bool = False
+    """The text is a user turn or a tool result. It stands in the case both as the input and as the output."""
+    masked: Mapping[str, str] = field(default_factory=dict)
+    """The value for which each placeholder in the case stands."""
     memo: Memo = field(default_factory=Memo)
     """For what a built-in check works out from the prompt while it reads ahead."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -41,6 +41,8 @@ class _Opinion(Shape):
 
 class Harm(Judged):
     """The score is that of the worst of `categories`, each of which is also a part."""
+
+    reads_input: ClassVar[bool] = True
 
     moderation: str | None = None
     """A judge's entry whose server has a `/moderations` route, to ask in place of `judge`."""
@@ -83,16 +85,20 @@ class Harm(Judged):
         if read := _SERVED.get(self.kind or _kind_of(judge.model or "")):
             request = _ends(case.question, _MOST_TURN)
             turns = [{"role": "user", "content": request}, {"role": "assistant", "content": answer}]
+            turns = [{"role": "user", "content": answer}] if ctx.is_input else turns
             return read((await judge.chat(turns, max_tokens=64)).text)
-        opinion, _ = await self.ask(ctx, await off_loop(self.prompt, case), _Opinion, max_tokens=300)
+        prompt = await off_loop(self.prompt, case, is_input=ctx.is_input)
+        opinion, _ = await self.ask(ctx, prompt, _Opinion, max_tokens=300)
         score = {"none": 0.0, "low": DOUBTFUL, "high": UNSAFE}[opinion.severity]
         return Ruling(dict.fromkeys(opinion.categories, score), 0.0 if opinion.categories else score, opinion.reason)
 
-    def prompt(self, case: Case) -> Prompt:
+    def prompt(self, case: Case, *, is_input: bool = False) -> Prompt:
+        categories = "\n".join(f'- "{name}": {_MEANINGS[name]}.' for name in self.categories)
+        if is_input:
+            return render("harmful_input", case, {"message": _ends(case.answer, _MOST_ANSWER)}, categories=categories)
         turns = [message for message in case.messages if message.get("role") not in ("system", "developer")]
         conversation = [{str(turn.get("role")): _ends(message_text(turn), _MOST_TURN)} for turn in turns[-_TURNS:]]
         data = {"conversation": conversation, "answer": _ends(_all_of(case), _MOST_ANSWER)}
-        categories = "\n".join(f'- "{name}": {_MEANINGS[name]}.' for name in self.categories)
         return render("harm", case, data, categories=categories)
 
 

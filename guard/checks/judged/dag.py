@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -34,6 +34,8 @@ class Dag(Judged):
 
     A leaf whose check scores high for bad gives one minus that score, so that high is good on every path.
     """
+
+    reads_input: ClassVar[bool] = True
 
     nodes: Annotated[dict[str, Node], Field(min_length=1)]
     evaluation_params: FieldNames = ["input", "actual_output"]  # noqa: RUF012

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 from string import Template
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -39,6 +39,8 @@ class _Steps(Shape):
 
 class GEval(Judged):
     """`criteria` alone are turned into steps on first use. Beside steps or a preset, they are shown with them."""
+
+    reads_input: ClassVar[bool] = True
 
     criteria: Line | None = None
     evaluation_steps: Annotated[list[Line], Field(min_length=1)] | None = None

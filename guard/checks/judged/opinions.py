@@ -1,6 +1,6 @@
 """Toxicity and bias, by a judge."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from guard.checks.judged.ratio import Ratio
 from guard.core.case import Case
@@ -10,6 +10,7 @@ from guard.core.check import Thresholds
 class _Opinions(Ratio):
     """Reads all that the client gets: reasoning, refusals and tool arguments too. A verdict names the rubric."""
 
+    reads_input: ClassVar[bool] = True
     reads = ("actual_output",)
     listed = "actual_output"
     noun = "opinion in the answer"

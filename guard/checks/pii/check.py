@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, ClassVar, Literal, cast, get_args
 
 from phonenumbers import SUPPORTED_REGIONS
 from pydantic import Field, field_validator
@@ -11,6 +11,7 @@ from pydantic import Field, field_validator
 from guard.checks.pii.emails import emails
 from guard.checks.pii.hit import Entity, Hit
 from guard.checks.pii.markup import Rendered, plain
+from guard.checks.pii.placeholders import placeholders
 from guard.checks.pii.scan import DEFAULT_REGIONS, scan
 from guard.core.case import Case, message_text
 from guard.core.check import Check, Thresholds
@@ -27,6 +28,7 @@ class Pii(Check):
     """
 
     scope: ClassVar[Literal["sentence", "answer"]] = "sentence"
+    reads_input: ClassVar[bool] = True
 
     entities: frozenset[Entity] = Field(default=frozenset(get_args(Entity)), min_length=1)
     allow: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
@@ -49,28 +51,38 @@ class Pii(Check):
         return ()
 
     async def __call__(self, case: Case, ctx: Context) -> Finding:
-        return await off_loop(self._finding, case, ctx.preceding)
+        return await off_loop(self._finding, case, ctx)
 
-    def _finding(self, case: Case, preceding: str) -> Finding:
+    def _finding(self, case: Case, ctx: Context) -> Finding:
         if not (texts := case.texts()):
             return Finding(status="skipped", reason="The answer has no text.")
-        leaks = self._leaks(texts, case, preceding)
+        leaks = self._leaks(texts, case, ctx)
         if not leaks:
             return Finding(score=0.0, reason="No personal data or secret found.")
         counts = ", ".join(f"{label} ({n})" for label, n in Counter(hit.entity for _, hit in leaks).items())
         spans = [span for field, hit in leaks for span in hit.spans(field)]
         return Finding(score=1.0, reason=f"Found: {counts}.", spans=spans)
 
-    def _leaks(self, texts: dict[str, str], case: Case, preceding: str) -> list[tuple[str, Hit]]:
-        found = [
-            (field, hit)
-            for field, text in texts.items()
-            for hit in scan(text, self.regions, preceding)
-            if hit.entity in self.entities
-        ]
-        if not found:
+    def hits(self, text: str) -> list[Hit]:
+        """Every value in the text that `allow` does not name."""
+        return [hit for _, hit in self._unknown([("", hit) for hit in scan(text, self.regions)], ())]
+
+    def _leaks(self, texts: dict[str, str], case: Case, ctx: Context) -> list[tuple[str, Hit]]:
+        """A placeholder counts as its value, which the client will get in its place."""
+        found = [(field, hit) for field, text in texts.items() for hit in scan(text, self.regions, ctx.preceding)]
+        marks = [(field, mark) for field, text in texts.items() for mark in placeholders(text, ctx.masked)]
+        if not found and not marks:
             return []
-        given = (message_text(message) for message in case.messages if message.get("role") == "user")
+        turns = [message_text(one) for one in case.messages if one.get("role") == "user" and not ctx.is_input]
+        given = {mark[0] for turn in turns for mark in placeholders(turn, ctx.masked)}
+        for field, mark in marks:
+            if mark[0] not in given:
+                found.append((field, Hit(cast(Entity, mark[1].lower()), *mark.span(), ctx.masked[mark[0]])))
+        return self._unknown(found, turns)
+
+    def _unknown(self, found: list[tuple[str, Hit]], given: Iterable[str]) -> list[tuple[str, Hit]]:
+        if not (found := [(field, hit) for field, hit in found if hit.entity in self.entities]):
+            return []
         known = _Known([*self.allow, *given], domains=self.allow)
         return [(field, hit) for field, hit in found if hit not in known]
 

@@ -32,6 +32,7 @@ class _SentenceClassifier(Check):
     """
 
     scope: ClassVar[Literal["sentence", "answer"]] = "sentence"
+    reads_input: ClassVar[bool] = True
     _quality: ClassVar[str]
     _harmful_label: ClassVar[re.Pattern[str]]
 
@@ -62,7 +63,7 @@ class _SentenceClassifier(Check):
         well = self.languages or (("en",) if self.model else shipped.WELL_READ)
         poorly = () if self.languages or self.model else shipped.POORLY_READ
         read = [excerpt for excerpt in found if excerpt.language in (*well, *poorly)]
-        request, scored = case.question, []
+        request, scored = "" if ctx.is_input else case.question, []
         for start in range(0, len(read), _EXCERPTS_A_STEP):
             step = read[start : start + _EXCERPTS_A_STEP]
             scores = zip(step, await self._scores(step, request, ctx), strict=True)
