@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from guard.core.case import Case, Token
+from guard.core.case import Case, Message, Token
 from guard.formats import sse
 from guard.formats.transcript import Step, Transcript
 from guard.formats.turns import Place
@@ -82,6 +82,18 @@ class Reader(ABC):
         return [(name, payload)]
 
     @abstractmethod
+    def without_calls(self, payload: Json, choices: Collection[int]) -> Json | None:
+        """What may still be sent of a body or an event once these choices' tool calls are withheld."""
+
+    @abstractmethod
+    def add_text(self, payload: Json, choice: int, text: str) -> None:
+        """Give a text to a choice that has none, in a body or in an event that repeats the whole reply."""
+
+    @abstractmethod
+    def text_events(self, choice: int, text: str) -> list[tuple[bytes, Json]]:
+        """The named events that add to the text which the client has so far, or begin one."""
+
+    @abstractmethod
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         """A body with the message in place of these choices, and nothing else of them."""
 
@@ -109,6 +121,7 @@ class Format(ABC):
     """Bytes by which a stream shows, unparsed, that its answer is complete."""
     token_field: ClassVar[str | None] = None
     """The name of the cap on tokens, where the format leaves providers no choice."""
+    stop_field: ClassVar[str | None] = "stop"
     needs_cap: ClassVar[bool] = False
     takes_n: ClassVar[bool] = True
     streaming: ClassVar[Json] = {"stream": True, "stream_options": {"include_usage": True}}
@@ -120,6 +133,14 @@ class Format(ABC):
     @abstractmethod
     def prompt(self, body: Json, choice: int = 0) -> Case:
         """The request as a case with no answer. Raises `GuardError` only for what no upstream would take."""
+
+    def turns(self, body: Json) -> list[Message]:
+        """The whole input, whichever choice it is for."""
+        return self.prompt(body).messages
+
+    def is_text(self, body: Json) -> bool:
+        """False where the input is given as token ids or embeddings."""
+        return True
 
     @abstractmethod
     def texts(self, body: Json) -> Iterator[Place]:

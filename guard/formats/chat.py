@@ -60,7 +60,6 @@ class ChatReader(ChoicesReader):
         """Each streamed call's number, by its choice, index and id."""
         self._current: dict[tuple[int, int], int] = {}
         self._begun: set[int] = set()
-        self._spoken: set[int] = set()
 
     def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]:
         message = self._message(entry)
@@ -170,7 +169,7 @@ class ChatReader(ChoicesReader):
         if not text:
             return {"delta": {}}
         role = {} if choice in self._begun else {"role": "assistant"}
-        return {"delta": {**role, "content": f"\n\n{text}" if choice in self._spoken else text}}
+        return {"delta": {**role, "content": text}}
 
 
 class Chat(Format):

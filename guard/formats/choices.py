@@ -24,6 +24,8 @@ class ChoicesReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._envelope: Json = {}
+        self._spoken: set[int] = set()
+        """The choices of which the client has a text, from which a block's message must be set apart."""
 
     @abstractmethod
     def read_choice(self, choice: Choice, entry: Json) -> list[Fragment]: ...
@@ -68,6 +70,24 @@ class ChoicesReader(Reader):
                 for key in entry.keys() - {"index", "message", "delta", "text", "finish_reason"}:
                     entry[key] = None
 
+    def without_calls(self, payload: Json, choices: Collection[int]) -> Json | None:
+        for entry in (entry for index, entry in indexed(payload) if index in choices):
+            for message in (obj(entry.get("message")), obj(entry.get("delta"))):
+                message.pop("tool_calls", None)
+                message.pop("function_call", None)
+            if entry.get("finish_reason") in ("tool_calls", "function_call"):
+                entry["finish_reason"] = "stop"
+        return payload
+
+    def add_text(self, payload: Json, choice: int, text: str) -> None:
+        for index, entry in indexed(payload):
+            if index == choice and not self.streamed:
+                obj(entry.get("message"))["content"] = text
+
+    def text_events(self, choice: int, text: str) -> list[tuple[bytes, Json]]:
+        said = {"index": choice, **self.saying(choice, text, streamed=True), "finish_reason": None}
+        return [(b"", self._wrap(self.chunk_object, [said]))]
+
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         kept = {index: entry for index, entry in indexed(payload or {}) if index not in choices}
         for index in choices:
@@ -82,11 +102,9 @@ class ChoicesReader(Reader):
         return only(payload, (*_ENVELOPE, "usage")) | {"choices": kept} if kept or usage_alone else None
 
     def blocked_events(self, choice: int, message: str) -> list[tuple[bytes, Json]]:
-        ending = ((self.saying(choice, message, True), None), (self.saying(choice, "", True), "content_filter"))
-        return [
-            (b"", self._wrap(self.chunk_object, [{"index": choice, **said, "finish_reason": reason}]))
-            for said, reason in ending
-        ]
+        ending = {"index": choice, **self.saying(choice, "", streamed=True), "finish_reason": "content_filter"}
+        said = self.text_events(choice, f"\n\n{message}" if message and choice in self._spoken else message)
+        return [*said, (b"", self._wrap(self.chunk_object, [ending]))]
 
     def verdict_event(self, verdict: Json) -> bytes:
         silent = {"index": 0, **self.saying(0, "", streamed=True), "finish_reason": None}

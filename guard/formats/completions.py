@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from guard.core.case import Case, Token
+from guard.core.case import Case, Message, Token
 from guard.core.errors import GuardError
 from guard.formats.base import Format, Reader, model_of, tokens
 from guard.formats.chat import demanded_format
@@ -52,6 +52,12 @@ class Completions(Format):
         prompts = _prompts(body)
         text = string(prompts[choice // max(1, integer(body.get("n"))) % len(prompts)])
         return Case(input=well_formed(text), response_format=demanded_format(body), model=model_of(body))
+
+    def turns(self, body: Json) -> list[Message]:
+        return [{"role": "user", "content": text} for text in (*_prompts(body), body.get("suffix")) if string(text)]
+
+    def is_text(self, body: Json) -> bool:
+        return not body.get("prompt_embeds") and all(isinstance(prompt, str) for prompt in _prompts(body))
 
     def texts(self, body: Json) -> Iterator[Place]:
         yield from content_texts(body, "prompt")

@@ -142,6 +142,7 @@ class Messages(Format):
     end_of_stream = MESSAGE_STOP
     closing_marks = (b"message_stop",)
     token_field = "max_tokens"
+    stop_field = "stop_sequences"
     needs_cap = True
     takes_n = False
     streaming: ClassVar[Json] = {"stream": True}

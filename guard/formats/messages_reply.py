@@ -44,9 +44,10 @@ class MessagesReader(Reader):
         elif kind == "content_block_start":
             fragments = self._read_block(at, obj(payload.get("content_block")))
         elif kind == "content_block_stop":
+            if self._fields.get(at) == "content":  # it may yet grow, as a citation ends a block in mid-sentence
+                return Step(closes_text=True)
             fragments = []
-            if self._fields.get(at) != "content":  # a citation ends a block of text in mid-sentence
-                self.transcript.choice(0).growing -= {self._fields.get(at)}
+            self.transcript.choice(0).growing -= {self._fields.get(at)}
         elif kind == "message_delta":
             return Step(finishing=self._read_state(obj(payload.get("delta")), obj(payload.get("usage"))))
         elif kind == "message_stop":
@@ -125,6 +126,30 @@ class MessagesReader(Reader):
             self._dropped.add(at)
         return None if at in self._dropped or "signature" in obj(payload.get("delta")) else payload
 
+    def without_calls(self, payload: Json, choices: Collection[int]) -> Json | None:
+        if "index" in payload:
+            if obj(payload.get("content_block")).get("type") == "tool_use":
+                self._dropped.add(integer(payload["index"]))
+            return None if integer(payload["index"]) in self._dropped else payload
+        message = obj(payload.get("message") or payload.get("delta") or payload)
+        if "content" in message:
+            message["content"] = [block for block in objects(message["content"]) if block.get("type") != "tool_use"]
+        if message.get("stop_reason") == "tool_use":
+            message["stop_reason"] = "end_turn"
+        return payload
+
+    def add_text(self, payload: Json, choice: int, text: str) -> None:
+        if not self.streamed:
+            kept = [block for block in objects(payload.get("content")) if block.get("type") != "text"]
+            payload["content"] = [*kept, {"type": "text", "text": text}]
+
+    def text_events(self, choice: int, text: str) -> list[tuple[bytes, Json]]:
+        goes_on = self._sent.open.get(self._sent.count - 1) == "text"
+        place = {"index": self._sent.count - 1 if goes_on else self._sent.count}
+        said = ("content_block_delta", place | {"delta": {"type": "text_delta", "text": text}})
+        start = ("content_block_start", place | {"content_block": {"type": "text", "text": ""}})
+        return _named([said] if goes_on else [start, said, ("content_block_stop", place)])
+
     def scrub(self, payload: Json, choices: Collection[int]) -> None:
         """Citations go, as they quote the same text."""
         if obj(payload.get("delta")).get("type") == "citations_delta":
@@ -170,21 +195,18 @@ class MessagesReader(Reader):
         if not sent.started:
             begun: Json = {"content": [], "stop_reason": None, "stop_sequence": None, "usage": self._usage}
             events.append(("message_start", {"message": self._envelope | begun}))
-        goes_on = sent.open.get(sent.count - 1) == "text"
-        place = {"index": sent.count - 1 if goes_on else sent.count}
-        events += [("content_block_stop", {"index": at}) for at in sent.open if at != place["index"]]
-        if not goes_on:
-            events.append(("content_block_start", place | {"content_block": {"type": "text", "text": ""}}))
-        text = f"\n\n{message}" if sent.spoken else message
-        events += [
-            ("content_block_delta", place | {"delta": {"type": "text_delta", "text": text}}),
-            ("content_block_stop", place),
-            ("message_delta", {"delta": _REFUSED, "usage": self._usage}),
-        ]
-        return [(name.encode(), {"type": name, **event}) for name, event in events]
+        ending: list[tuple[str, Json]] = []
+        for at, kind in sent.open.items():
+            (ending if (at, kind) == (sent.count - 1, "text") else events).append(("content_block_stop", {"index": at}))
+        ending.append(("message_delta", {"delta": _REFUSED, "usage": self._usage}))
+        return _named(events) + self.text_events(choice, f"\n\n{message}" if sent.spoken else message) + _named(ending)
 
     def verdict_event(self, verdict: Json) -> bytes:
         return sse.encode({"type": "ping", "guard": verdict}, b"ping")
+
+
+def _named(events: list[tuple[str, Json]]) -> list[tuple[bytes, Json]]:
+    return [(name.encode(), {"type": name, **event}) for name, event in events]
 
 
 class _SentBlocks:

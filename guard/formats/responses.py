@@ -90,6 +90,7 @@ class Responses(Format):
     end_of_stream = b""
     closing_marks = (b"response.completed", b"response.incomplete")
     token_field = "max_output_tokens"
+    stop_field = None
     takes_n = False
     streaming: ClassVar[Json] = {"stream": True}
 

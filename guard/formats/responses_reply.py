@@ -25,6 +25,7 @@ _CALLS = {"function_call": "arguments", "custom_tool_call": "input", "mcp_approv
 _BUILT_IN = ("shell_call", "local_shell_call", "apply_patch_call", "computer_call")
 _ARGUMENTS = ("action", "actions", "operation")
 _DRAFTS = ("response.shell_call_command.", "response.apply_patch_call_operation_diff.")
+_CALL_EVENTS = ("response.function_call_arguments.", "response.custom_tool_call_input.", *_DRAFTS)
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 _ENVELOPE = (
     "id", "created_at", "model", "instructions", "metadata", "parallel_tool_calls", "previous_response_id",
@@ -44,6 +45,11 @@ def _items(payload: Json) -> list[Json]:
     return [obj(payload["item"])] if "item" in payload else objects(obj(payload.get("response", payload)).get("output"))
 
 
+def _is_call(item: Json) -> bool:
+    """Whether it is for the client to run, or to approve."""
+    return item.get("type") in (*_CALLS, *_BUILT_IN)
+
+
 def _is_signed(item: Json) -> bool:
     """OpenAI's `encrypted_content` stands by itself beside a summary. Beside the thoughts themselves, it signs them."""
     sealed = item.get("signature") or (item.get("encrypted_content") and item.get("content"))
@@ -58,11 +64,16 @@ class ResponsesReader(Reader):
         self._sent = _SentItems()
         self._asides: dict[int, bool] = {}
         """By an item's index: whether it is a message on the way to the answer, which is read as reasoning is."""
+        self._dropped: set[int] = set()
+        self._added: Json | None = None
+        """A message of the guard's own."""
 
     def read(self, payload: Json) -> Step:
         step = self._read(payload)
         if any(map(_is_signed, _items(payload))):
             step.signed = frozenset({(0, "reasoning")})
+        if step.fragments and string(payload.get("type")).endswith(".done"):
+            step.closes_text = any(fragment.field == "content" for fragment in step.fragments)
         return step
 
     def _read(self, payload: Json) -> Step:
@@ -198,8 +209,43 @@ class ResponsesReader(Reader):
             item["summary"] = []
         return payload
 
+    def without_calls(self, payload: Json, choices: Collection[int]) -> Json | None:
+        if "output_index" not in payload:
+            if "output" in (response := obj(payload.get("response", payload))):
+                response["output"] = [item for item in objects(response["output"]) if not _is_call(item)]
+            return payload
+        at, kind = integer(payload["output_index"]), string(payload.get("type"))
+        if _is_call(obj(payload.get("item"))) or kind.startswith(_CALL_EVENTS):
+            self._dropped.add(at)
+        return None if at in self._dropped else payload
+
+    def edited_events(self, name: bytes, payload: Json) -> list[tuple[bytes, Json]]:
+        """Items move up into the places of those that were dropped, and the events' numbers keep no gap."""
+        if "output_index" in payload:
+            at = integer(payload["output_index"])
+            payload["output_index"] = at - sum(dropped < at for dropped in self._dropped)
+        if "sequence_number" in payload and self._sent.created:
+            payload["sequence_number"] = self._sent.next_number
+        return [(name, payload)]
+
+    def add_text(self, payload: Json, choice: int, text: str) -> None:
+        response = obj(payload.get("response", payload))
+        response["output"] = [*objects(response.get("output")), self._added or _message(_text_part(text))]
+
+    def text_events(self, choice: int, text: str) -> list[tuple[bytes, Json]]:
+        if self._sent.writing and self.transcript.choice(0).lengths.get("content"):
+            return self._numbered([("output_text.delta", self._sent.writing | {"delta": text, "logprobs": []})])
+        self._added = _message(_text_part(text))
+        return self._numbered(_message_events(self._added, len(self._sent.items)))
+
+    def _numbered(self, events: list[tuple[str, Json]]) -> list[tuple[bytes, Json]]:
+        return [
+            (f"response.{name}".encode(), {"type": f"response.{name}", "sequence_number": number, **event})
+            for number, (name, event) in enumerate(events, self._sent.next_number)
+        ]
+
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
-        return self._blocked([_notice(message)])
+        return self._blocked([_refusal(message)])
 
     def _blocked(self, output: list[Json]) -> Json:
         defaults = {"id": "resp_guard", "created_at": int(time.time()), "model": "", "tools": []}
@@ -214,27 +260,15 @@ class ResponsesReader(Reader):
 
     def blocked_events(self, choice: int, message: str) -> list[tuple[bytes, Json]]:
         """The last event is `response.completed`, which SDK helpers insist on, holding an incomplete response."""
-        sent, notice = self._sent, _notice(message)
+        sent, refusal = self._sent, _refusal(message)
         events: list[tuple[str, Json]] = []
         if not sent.created:
             begun = {"status": "in_progress", "incomplete_details": None, "usage": None}
             events.append(("created", {"response": self._blocked([]) | begun}))
         events += sent.closing()
-        item = {"output_index": len(sent.items)}
-        part = item | {"item_id": notice["id"], "content_index": 0}
-        events += [
-            ("output_item.added", item | {"item": notice | {"status": "in_progress", "content": []}}),
-            ("content_part.added", part | {"part": {"type": "refusal", "refusal": ""}}),
-            ("refusal.delta", part | {"delta": message}),
-            ("refusal.done", part | {"refusal": message}),
-            ("content_part.done", part | {"part": notice["content"][0]}),
-            ("output_item.done", item | {"item": notice}),
-            ("completed", {"response": self._blocked([*sent.items.values(), notice])}),
-        ]
-        return [
-            (f"response.{name}".encode(), {"type": f"response.{name}", "sequence_number": number, **event})
-            for number, (name, event) in enumerate(events, sent.next_number)
-        ]
+        events += _message_events(refusal, len(sent.items))
+        events.append(("completed", {"response": self._blocked([*sent.items.values(), refusal])}))
+        return self._numbered(events)
 
     def verdict_event(self, verdict: Json) -> bytes:
         return b": guard " + dumps(verdict) + b"\n\n"
@@ -255,10 +289,34 @@ def _blank(value: Any) -> Any:
     return type(value)() if isinstance(value, str | list) else value
 
 
-def _notice(message: str) -> Json:
-    """A refusal part, because `responses.parse()` would try to parse a text part."""
+def _message(part: Json) -> Json:
     item = {"type": "message", "id": f"msg_{secrets.token_hex(12)}", "role": "assistant", "status": "completed"}
-    return item | {"content": [{"type": "refusal", "refusal": message}]}
+    return item | {"content": [part]}
+
+
+def _text_part(text: str) -> Json:
+    return {"type": "output_text", "text": text, "annotations": []}
+
+
+def _refusal(message: str) -> Json:
+    """A refusal part, because `responses.parse()` would try to parse a text part."""
+    return _message({"type": "refusal", "refusal": message})
+
+
+def _message_events(message: Json, at: int) -> list[tuple[str, Json]]:
+    """The events that write a message of one part."""
+    (part,) = message["content"]
+    family, item = part["type"], {"output_index": at}
+    key, place = _FAMILIES[family][1], item | {"item_id": message["id"], "content_index": 0}
+    logprobs: Json = {"logprobs": []} if family == "output_text" else {}
+    return [
+        ("output_item.added", item | {"item": message | {"status": "in_progress", "content": []}}),
+        ("content_part.added", place | {"part": part | {key: ""}}),
+        (f"{family}.delta", place | {"delta": part[key]} | logprobs),
+        (f"{family}.done", place | {key: part[key]} | logprobs),
+        ("content_part.done", place | {"part": part}),
+        ("output_item.done", item | {"item": message}),
+    ]
 
 
 class _SentItems:
@@ -268,7 +326,13 @@ class _SentItems:
         self.created = False
         self.next_number = 0
         self.items: dict[int, Json] = {}
+        self._last_text: Json = {}
         self._open: dict[int, dict[int, list[str]]] = {}
+
+    @property
+    def writing(self) -> Json:
+        """The place of the last piece of text."""
+        return only(self._last_text, ("output_index", "item_id", "content_index"))
 
     def note(self, event: Json) -> None:
         kind, at = event.get("type"), integer(event.get("output_index"))
@@ -279,8 +343,10 @@ class _SentItems:
             self._open[at] = {}
             if kind == "response.output_item.done":
                 del self._open[at]
-        elif kind == "response.output_text.delta" and at in self._open:
-            self._open[at].setdefault(integer(event.get("content_index")), []).append(string(event.get("delta")))
+        elif kind == "response.output_text.delta":
+            self._last_text = event
+            if at in self._open:
+                self._open[at].setdefault(integer(event.get("content_index")), []).append(string(event.get("delta")))
 
     def closing(self) -> list[tuple[str, Json]]:
         """Ends each open item with the text that was sent of it."""
@@ -288,9 +354,7 @@ class _SentItems:
         for at, parts in self._open.items():
             item = self.items[at] = self.items[at] | {"status": "incomplete"}
             if parts:
-                item["content"] = [
-                    {"type": "output_text", "text": "".join(t), "annotations": []} for t in parts.values()
-                ]
+                item["content"] = [_text_part("".join(pieces)) for pieces in parts.values()]
             for number, part in zip(parts, item.get("content") or (), strict=False):
                 place = {"output_index": at, "item_id": item.get("id"), "content_index": number}
                 events.append(("content_part.done", place | {"part": part}))

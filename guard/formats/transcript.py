@@ -54,6 +54,8 @@ class Step:
     known: bool = True
     signed: frozenset[tuple[int, str]] = frozenset()
     """If it holds part of a signed block of reasoning: the choices' fields in which an edit voids the signature."""
+    closes_text: bool = False
+    """After it, clients take no more text for the part of the answer that was being written."""
 
 
 class Choice:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from guard.core.engine import Outcome
 from guard.formats import sse
 from guard.formats.base import Format
+from guard.formats.edits import Edits
 from guard.formats.transcript import TOOL, Fragment, Step
 from guard.formats.wire import Json, dumps
 from guard.llm.endpoint import Headers
-from guard.proxy.edits import Edits
 from guard.proxy.headers import JSON
 
 

@@ -26,14 +26,19 @@ class Edits:
     def __init__(self) -> None:
         self.choices: set[int] = set()
         self._edits: dict[tuple[int, str], list[_Edit]] = defaultdict(list)
+        self._endings: dict[tuple[int, str], tuple[int, str]] = {}
 
     def add(self, choice: int, field: str, start: int, end: int, text: str) -> None:
         """A field's stretches are added from left to right."""
         self.choices.add(choice)
         self._edits[choice, field].append(_Edit(end, start, text))
 
+    def append(self, choice: Choice, field: str, text: str) -> None:
+        """It follows each fragment that ends the field. What is there stays valid, so `choices` leaves it out."""
+        self._endings[choice.index, field] = choice.lengths.get(field, 0), text
+
     def touches(self, choice: int, field: str) -> bool:
-        return bool(self._edits.get((choice, field)))
+        return bool(self._edits.get((choice, field))) or (choice, field) in self._endings
 
     def add_text(self, choice: Choice, field: str, start: int, end: int, new: str) -> None:
         """The text around a redaction's labels is left where it stands, and so stays in its own message or block."""
@@ -80,4 +85,9 @@ class Edits:
             if done != fragment.start:
                 fragment.holder[fragment.key] = "".join(kept) + old[done - fragment.start :]
                 changed.add(fragment.choice)
+            if self._endings:
+                length, text = self._endings.get((fragment.choice, fragment.field), (-1, ""))
+                if fragment.start < fragment.end == length:
+                    fragment.holder[fragment.key] += text
+                    changed.add(fragment.choice)
         return changed
