@@ -3,27 +3,30 @@
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import httpx
 from pydantic import ValidationError
 
 from guard.checks.registry import BUILT_IN, build_rule
-from guard.config import Config, Source, load_config
+from guard.config import Client, Config, Source, load_config
 from guard.core.admission import Admission
 from guard.core.case import Case
 from guard.core.engine import Outcome
 from guard.core.errors import GuardError, explain
+from guard.core.inputs import InputChecks
 from guard.core.policy import Policy
 from guard.core.verdict import Verdict
+from guard.core.work import off_loop
 from guard.formats import CHAT
 from guard.inference import open_models
 from guard.llm.budget import Budget
 from guard.llm.endpoint import Headers
-from guard.llm.extra_calls import Origin
+from guard.llm.extra_calls import ExtraCalls, Origin
 from guard.llm.settings import secret
 from guard.llm.upstreams import Upstreams
+from guard.masking import Masks, restored
 from guard.run import Run
 
 
@@ -38,6 +41,19 @@ def as_case(given: Case | Mapping[str, Any]) -> Case:
         raise GuardError(explain(error)) from None
 
 
+@dataclass(frozen=True)
+class Requester:
+    """Who asks for a verdict."""
+
+    headers: Headers = ()
+    """They carry its key for the upstream."""
+    client: Client | None = None
+    admission: Admission | None = None
+
+
+_LIBRARY = Requester()
+
+
 class Guard:
     """Scores cases under a configuration's policies. Build it with `from_config`."""
 
@@ -50,6 +66,7 @@ class Guard:
         self.models = open_models(config.inference)
         self._client = client
         self._budget = Budget(config.budget, workers)
+        self._budgets = {one.key_env: Budget(one.budget, workers, "client's ") for one in reversed(config.clients)}
         self._upstreams: dict[asyncio.AbstractEventLoop, Upstreams] = {}
 
     @classmethod
@@ -79,21 +96,35 @@ class Guard:
 
     async def warm(self, policy: str | Policy = "default") -> None:
         """Load a policy's models now rather than on first use."""
-        await self.models.warm(local_models([self.policy(policy)]))
+        inputs = self._inputs(chosen := self.policy(policy))
+        await self.models.warm(local_models([chosen, inputs.policy] if inputs else [chosen]))
 
-    def begin(self, policy: Policy, origin: Origin, admission: Admission | None) -> Run:
-        """The caller closes it."""
-        return Run(policy, origin, self.models, self.upstreams, admission)
+    def _inputs(self, policy: Policy) -> InputChecks | None:
+        """Only a policy as it is configured checks the input, not one that was cut down or made for measuring."""
+        served = self.policies.get(policy.name)
+        return served.inputs if served and served.policy is policy else None
 
-    async def judge(
-        self, case: Case, policy: Policy, headers: Headers = (), admission: Admission | None = None
-    ) -> Outcome:
-        """`headers` carry the caller's key for the upstream."""
+    def begin(
+        self, policy: Policy, origin: Origin, requester: Requester, inputs: InputChecks | None, masks: Masks | None
+    ) -> Run:
+        """Whoever begins a run closes it."""
+        own = self._budgets[requester.client.key_env].for_request() if requester.client else ()
+        calls = ExtraCalls(self.upstreams, origin, own)
+        return Run(policy, calls, self.models, inputs=inputs, masks=masks, admission=requester.admission)
+
+    async def judge(self, case: Case, policy: Policy, requester: Requester = _LIBRARY) -> Outcome:
+        served, masks = self.policies.get(policy.name), None
+        if served and served.masking and policy.mode == "enforce":
+            case = await off_loop((masks := Masks(served.masking)).hidden, case)
         asked = case.model_copy(update={"model": case.model or self.config.upstream.model})
-        with self.begin(policy, Origin(CHAT, CHAT.request_for(asked), asked, headers=headers), admission) as run:
-            run.scoring.start(case)
-            run.answered()
-            outcome = await run.scoring.judge(case)
+        origin = Origin(CHAT, CHAT.request_for(asked), asked, headers=requester.headers)
+        with self.begin(policy, origin, requester, self._inputs(policy), masks) as run:
+            if not (outcome := await run.blocked_input()):
+                run.scoring.start(case)
+                run.answered()
+                outcome = await run.completed(await run.scoring.judge(case))
+            if masks and outcome.replacement:
+                outcome = replace(outcome, replacement=restored(masks, outcome.replacement))
             return replace(outcome, verdict=run.verdict([outcome]))
 
     async def score(

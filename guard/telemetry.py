@@ -7,15 +7,20 @@ import time
 import orjson
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 
+from guard.core.attribution import Attribution
 from guard.core.verdict import Verdict
 
 _SECONDS = (0.005, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 40)
 _TENTHS = tuple(step / 10 for step in range(1, 11))
 _MOST_MODELS = 50
 
-RESPONSES = Counter("guard_responses", "Verdicts.", ["action", "cause", "coverage", "mode", "model", "policy"])
+RESPONSES = Counter(
+    "guard_responses", "Verdicts.", ["action", "cause", "client", "coverage", "mode", "model", "policy"]
+)
 FINDINGS = Counter(
-    "guard_findings", "Findings; action is `none` without one.", ["action", "check", "model", "policy", "status"]
+    "guard_findings",
+    "Findings; action is `none` without one.",
+    ["action", "check", "client", "model", "policy", "status"],
 )
 SCORES = Histogram("guard_score", "Scores by check.", ["check", "policy"], buckets=_TENTHS)
 CONFIDENCE = Histogram("guard_confidence", "Confidence of answers.", ["model", "policy"], buckets=_TENTHS)
@@ -29,7 +34,7 @@ ADDED_LATENCY = Histogram(
 )
 UPSTREAM_CALLS = Counter(
     "guard_upstream_calls",
-    "Calls by purpose (primary, sample, reflection, judge) and result (ok, error, shed, cancelled).",
+    "Calls by purpose (primary, sample, reflection, judge, retry) and result (ok, error, shed, cancelled).",
     ["purpose", "result"],
 )
 UPSTREAM_TOKENS = Counter(
@@ -37,7 +42,9 @@ UPSTREAM_TOKENS = Counter(
 )
 IN_FLIGHT = Gauge("guard_requests_in_flight", "Requests being answered.", multiprocess_mode="livesum")
 BACKGROUND = Gauge("guard_background_scorings", "Replies being scored after they left.", multiprocess_mode="livesum")
-SHED = Counter("guard_shed", "Work dropped under load, by kind (request, scoring, background, abandoned).", ["kind"])
+SHED = Counter(
+    "guard_shed", "Work dropped under load, by kind (request, scoring, background, abandoned, webhook).", ["kind"]
+)
 CONFIG_RELOADS = Counter("guard_config_reloads", "Reloads by result (ok, error).", ["result"])
 INFERENCE_QUEUE = Gauge("guard_inference_queue", "Tokens waiting for a local model.", multiprocess_mode="livesum")
 INFERENCE_CAPACITY = Gauge("guard_inference_queue_capacity", "The queue's bound.", multiprocess_mode="livesum")
@@ -59,18 +66,19 @@ def _model_label(model: str | None) -> str:
     return model if model in _model_labels else "other"
 
 
-def record(verdict: Verdict, model: str | None) -> None:
+def record(verdict: Verdict, model: str | None, attribution: Attribution) -> None:
     """Count a verdict and log it as one line of JSON, with no text of the conversation."""
-    label, policy = _model_label(model), verdict.policy
-    RESPONSES.labels(verdict.action, verdict.cause, verdict.coverage, verdict.mode, label, policy).inc()
+    label, policy, client = _model_label(model), verdict.policy, attribution.client or ""
+    RESPONSES.labels(verdict.action, verdict.cause, client, verdict.coverage, verdict.mode, label, policy).inc()
     if verdict.confidence is not None:
         CONFIDENCE.labels(label, policy).observe(verdict.confidence)
     for name, finding in verdict.findings.items():
-        FINDINGS.labels(finding.action or "none", name, label, policy, finding.status).inc()
+        FINDINGS.labels(finding.action or "none", name, client, label, policy, finding.status).inc()
         if finding.score is not None:
             SCORES.labels(name, policy).observe(finding.score)
     if verdict_log.isEnabledFor(logging.INFO):
         line = {"event": "verdict", "time": round(time.time(), 3), "model": label, **verdict.scores()}
+        line |= attribution.known()
         failures = {name: f.reason for name, f in verdict.findings.items() if f.status == "failed" and f.score is None}
         verdict_log.info(orjson.dumps(line | {"failures": failures} if failures else line).decode())
 

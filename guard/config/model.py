@@ -1,11 +1,21 @@
 """The top level of the configuration."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, PrivateAttr, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    PrivateAttr,
+    model_validator,
+)
 
 from guard.config.policies import Name, PolicySettings, ServedPolicy, Strings
+from guard.core.errors import GuardError
 from guard.inference import InferenceSettings
 from guard.llm.settings import BudgetSettings, JudgeSettings, UpstreamSettings
 from guard.review import StoreSettings
@@ -17,7 +27,26 @@ class Client(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     key_env: str
+    name: Name | None = None
+    policy: str = "default"
+    """The one that it gets when no policy's `match` holds."""
     policies: Strings = []
+    """Further ones that it may ask for."""
+    budget: BudgetSettings = BudgetSettings()
+
+
+class Webhook(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    url_env: str
+    format: Literal["json", "slack"] = "json"
+    actions: Annotated[
+        frozenset[Literal["flag", "block"]], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
+    ] = Field(frozenset(("flag", "block")), min_length=1)
+    secret_env: str | None = None
+    per_minute: PositiveInt = 30
+    console_url: str | None = Field(None, pattern=r"^https?://[^\s<>|]+$")
+    """Where a browser reaches the guard, for the link to the answer."""
 
 
 class Limits(BaseModel):
@@ -40,6 +69,7 @@ class Config(BaseModel):
     upstream: UpstreamSettings = UpstreamSettings()
     judges: dict[Name, JudgeSettings] = {}
     clients: list[Client] = []
+    webhooks: list[Webhook] = []
     policies: dict[Name, PolicySettings] = {"default": PolicySettings()}
     budget: BudgetSettings = BudgetSettings()
     store: StoreSettings = StoreSettings()
@@ -63,4 +93,8 @@ class Config(BaseModel):
         return [name for name in named if name]
 
     def build_policies(self) -> dict[str, ServedPolicy]:
+        for at, client in enumerate(self.clients):
+            own = self.policies.get(client.policy)
+            if own is None or (own.offline and client.policy != "default"):
+                raise GuardError(f"clients.{at}.policy: no policy for live traffic is named {client.policy}")
         return {n: ServedPolicy.build(n, settings, self.judges, self._folder) for n, settings in self.policies.items()}

@@ -17,11 +17,15 @@ from pydantic import (
 )
 
 from guard.checks.registry import build_rule
+from guard.config.inputs import build_inputs
 from guard.core.case import Case
 from guard.core.errors import GuardError
 from guard.core.finding import Action
+from guard.core.inputs import InputChecks
+from guard.core.on_flag import OnFlag
 from guard.core.policy import Policy
 from guard.core.verdict import Mode
+from guard.masking import Masking
 
 StreamMode = Literal["hold", "gated", "live"]
 
@@ -47,15 +51,21 @@ class Match(BaseModel):
     """Shell patterns, such as `gpt-4*`."""
     system_prompt: Strings = []
     """Text that the system prompt contains."""
+    header: dict[Name, Strings] = {}
+    """For each header's name, shell patterns for its value."""
 
     @model_validator(mode="after")
     def _narrows(self) -> Self:
-        given = [getattr(self, key) for key in self.model_fields_set]
+        given = [getattr(self, key) for key in self.model_fields_set] + [*self.header.values()]
         if not given or not all(entries and all(map(str.strip, entries)) for entries in given):
-            raise ValueError("needs a model or a system_prompt, and neither may be empty; model: '*' matches all")
+            raise ValueError("needs a model, system_prompt or header, and none may be empty; model: '*' matches all")
         return self
 
-    def holds(self, prompt: Case) -> bool:
+    def holds(self, prompt: Case, headers: Mapping[bytes, bytes]) -> bool:
+        for name, patterns in self.header.items():
+            value = headers.get(name.lower().encode())
+            if value is None or not any(fnmatchcase(value.decode(errors="replace"), it) for it in patterns):
+                return False
         if self.model and not any(fnmatchcase(prompt.model or "", pattern) for pattern in self.model):
             return False
         return not self.system_prompt or any(text in prompt.system_prompt for text in self.system_prompt)
@@ -69,6 +79,8 @@ class PolicySettings(BaseModel):
     on_failure: Action = "flag"
     deadline_s: PositiveFloat = 20
     checks: dict[Name, dict[str, Any] | None] = dict.fromkeys(DEFAULT_CHECKS)
+    input_checks: dict[Name, dict[str, Any] | None] = {}
+    on_flag: OnFlag = OnFlag()
     match: Match | None = None
     selectable: bool = False
     offline: bool = False
@@ -78,7 +90,7 @@ class PolicySettings(BaseModel):
     """By default, a stock sentence in the conversation's language."""
     block_status: Annotated[Literal[200, 400], BeforeValidator(lambda v: int(v) if v in ("200", "400") else v)] = 200
 
-    @field_validator("checks", mode="before")
+    @field_validator("checks", "input_checks", mode="before")
     @classmethod
     def _list_of_names(cls, value: Any) -> Any:
         named = isinstance(value, list) and all(isinstance(name, str) for name in value)
@@ -92,6 +104,8 @@ class ServedPolicy:
     policy: Policy
     settings: PolicySettings
     stream: StreamMode
+    inputs: InputChecks | None
+    masking: Masking | None
 
     @classmethod
     def build(cls, name: str, settings: PolicySettings, judges: Collection[str], folder: Path) -> "ServedPolicy":
@@ -99,24 +113,36 @@ class ServedPolicy:
         if "reply" in settings.checks:
             raise GuardError(f"{where}.checks.reply: that name is taken by the finding on cut-off replies")
         rules = {n: build_rule(n, entry, f"{where}.checks.{n}", folder) for n, entry in settings.checks.items()}
-        for check, rule in rules.items():
-            if unknown := set(rule.check.judge_names()) - {"default", *judges}:
-                raise GuardError(f"{where}.checks.{check}: no judge is named {min(unknown)}; add it under judges")
+        policy = Policy(name, rules, settings.mode, settings.on_failure, settings.deadline_s)
+        inputs, masking = build_inputs(policy, settings.input_checks, f"{where}.input_checks", folder)
+        asked = {f"checks.{check}": rule.check.judge_names() for check, rule in rules.items()}
+        for check, rule in inputs.policy.rules.items() if inputs else ():
+            asked[check.replace("input:", "input_checks.")] = rule.check.judge_names()
+        on_flag = settings.on_flag
+        for key, names in (asked | {"on_flag.retry_with": [on_flag.retry_with or "default"]}).items():
+            if unknown := set(names) - {"default", *judges}:
+                raise GuardError(f"{where}.{key}: no judge is named {min(unknown)}; add it under judges")
 
         whole = {check: rule for check, rule in rules.items() if rule.check.scope == "answer"}
         holders = [f"{check} can block or repair" for check, rule in whole.items() if rule.can_block or rule.repair]
-        policy = Policy(name, rules, settings.mode, settings.on_failure, settings.deadline_s)
+        holders += ["on_flag.retry_with can replace"] * bool(on_flag.retry_with)
         if "block" in map(policy.on_failure_of, whole) or (settings.on_failure, settings.stream) == ("block", "auto"):
             holders.append("on_failure can block")
         if holders and settings.stream == "gated":
             raise GuardError(f"{where}.stream: {holders[0]} a whole answer, which gated cannot; use hold or auto")
         stream = settings.stream if settings.stream != "auto" else "hold" if holders else "gated"
-        return cls(policy, settings, stream)
+        acts = on_flag.acts
+        if acts and stream == "live":
+            raise GuardError(f"{where}.on_flag.{acts}: a live stream has left before its verdict; use gated or hold")
+        if acts and stream == "gated" and not settings.wait_for_verdict:
+            raise GuardError(f"{where}.on_flag.{acts}: needs the verdict, so wait_for_verdict must be true")
+        return cls(policy, settings, stream, inputs, masking)
 
     def summary(self) -> str:
         policy = self.policy
+        names = [*(f"input:{name}" for name in self.settings.input_checks), *policy.rules]
         how = "offline" if self.settings.offline else "shadow" if policy.mode == "shadow" else f"streams {self.stream}"
-        return f"{policy.name}: {', '.join(policy.rules) or 'no checks'}; {how}; on failure, {policy.on_failure}"
+        return f"{policy.name}: {', '.join(names) or 'no checks'}; {how}; on failure, {policy.on_failure}"
 
 
 def require_online(policies: Mapping[str, ServedPolicy]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,8 @@ class Attribution:
     """`score` is a case that was sent to `/guard/score`."""
     test: bool = False
     """It stays out of the review queue and of calibration."""
+
+    def known(self) -> dict[str, Any]:
+        """The keys that have a value, for a log line or a message. Proxied traffic is the unmarked case."""
+        given = vars(self) | {"tags": dict(self.tags), "source": None if self.source == "proxy" else self.source}
+        return {key: value for key, value in given.items() if value}

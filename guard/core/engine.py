@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
+from guard.core import tracing
 from guard.core.admission import Admission, Ticket
 from guard.core.case import Case
 from guard.core.errors import Failed, GuardError, Unchecked
@@ -31,7 +32,13 @@ class Outcome:
     judged: Case
     """What the findings' spans point into."""
     replacement: Case | None = None
-    """What the client gets instead of the answer, where it was redacted or repaired."""
+    """What the client gets instead of the answer, where it was redacted, repaired or retried."""
+    original: "Outcome | None" = None
+    """That of the answer which a repair or a retry replaced."""
+    withheld: bool = False
+    """Whether the answer's tool calls are to be left out."""
+    notice: str = ""
+    """What is to follow the answer's text."""
 
     def with_output(self) -> Verdict:
         return self.verdict.model_copy(update={"output": self.replacement and self.replacement.actual_output})
@@ -122,8 +129,9 @@ class Scoring:
         check, memo = rule.check, self._memo(name, case)
         CURRENT.set(Work(rule.priority, size_of(case), ticket.meter))
         try:
-            async with asyncio.timeout_at(deadline):
-                finding = await check(case, replace(ctx, preceding=preceding, memo=memo))
+            with tracing.tracer.span(f"check {name}", "internal"):
+                async with asyncio.timeout_at(deadline):
+                    finding = await check(case, replace(ctx, preceding=preceding, memo=memo))
             if finding.score is None and finding.status in ("scored", "partial"):
                 raise Failed("The check gave no score.")
         except TimeoutError:
@@ -189,13 +197,13 @@ class Scoring:
                 )
         except (TimeoutError, Failed, Unchecked):
             return None
-        if proposal is None or _shape(proposal) != _shape(original.judged):
+        if proposal is None or not same_shape(proposal, original.judged):
             return None
         again = self.policy.decide(await self.run(proposal, rules, deadline))
         better = (again.findings[name].score or 0) > (verdict.findings[name].score or 0)
         if not better or again.action == "block" or set(again.reasons) - {name}:
             return None
-        return Outcome(again.model_copy(update={"modified": "repaired"}), proposal, proposal)
+        return Outcome(again.model_copy(update={"modified": "repaired"}), proposal, proposal, original)
 
 
 def _without_history(finding: Finding, case: Case) -> Finding:
@@ -208,6 +216,7 @@ def _without_history(finding: Finding, case: Case) -> Finding:
     return finding
 
 
-def _shape(case: Case) -> tuple[bool, list[str]]:
-    """A repair changes what a reply says, never whether it speaks or which tools it calls."""
-    return bool(case.answer.strip()), [call.name for call in case.tools_called or ()]
+def same_shape(one: Case, other: Case) -> bool:
+    """A replacement changes what a reply says, never whether it speaks or which tools it calls."""
+    ours, theirs = ([bool(it.answer.strip()), *(call.name for call in it.tools_called or ())] for it in (one, other))
+    return ours == theirs

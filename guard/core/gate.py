@@ -81,7 +81,7 @@ class Gate:
                 self._redacted.add(name)
             if finding.spans:
                 self._spans[name] += await off_loop(_placed, finding.spans, field, offset)
-            self._findings[name] = _worse(self._findings.get(name, finding), finding, rule.high_is_bad)
+            self._findings[name] = worse(self._findings.get(name, finding), finding, rule.high_is_bad)
 
     async def conclude(self, case: Case, trouble: Mapping[str, Finding]) -> Outcome:
         """The verdict on the whole answer. Only what the gate itself stopped is reported as blocked."""
@@ -101,7 +101,7 @@ def _placed(spans: Iterable[Span], field: str, offset: int) -> list[Span]:
     return [s.model_copy(update={"field": field, "start": s.start + offset, "end": s.end + offset}) for s in spans]
 
 
-def _worse(old: Finding, new: Finding, high_is_bad: bool) -> Finding:
+def worse(old: Finding, new: Finding, high_is_bad: bool) -> Finding:
     pick = max if high_is_bad else min
     scored = [finding for finding in (old, new) if finding.score is not None]
     gravest = max(old, new, key=lambda finding: _GRAVITY.index(finding.status))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from guard.core.calibration import Calibration
 from guard.core.check import Check, Thresholds
 from guard.core.finding import SEVERITY, Action, Finding, worst
-from guard.core.verdict import Cause, Coverage, Mode, Verdict
+from guard.core.verdict import Cause, Mode, Verdict, coverage_of
 from guard.core.work import Priority
 
 
@@ -113,7 +113,7 @@ class Policy:
         confidence = judged.get(self.confidence_check)
         return Verdict(
             action=action,
-            coverage=_coverage(judged),
+            coverage=coverage_of(judged),
             confidence=confidence.score if confidence else None,
             policy=self.name,
             reasons=reasons,
@@ -121,9 +121,3 @@ class Policy:
             mode=self.mode,
             findings=judged,
         )
-
-
-def _coverage(findings: Mapping[str, Finding]) -> Coverage:
-    if all(finding.score is None for finding in findings.values()):
-        return "none"
-    return "full" if all(finding.status in ("scored", "skipped") for finding in findings.values()) else "partial"

@@ -1,7 +1,7 @@
 """What a policy makes of an answer's findings."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -11,6 +11,14 @@ from guard.core.finding import SEVERITY, Action, Finding
 Coverage = Literal["full", "partial", "none"]
 Cause = Literal["content", "failure", "none"]
 Mode = Literal["enforce", "shadow"]
+
+_CAUSES: tuple[Cause, ...] = ("content", "failure", "none")
+
+
+def coverage_of(findings: Mapping[str, Finding]) -> Coverage:
+    if all(finding.score is None for finding in findings.values()):
+        return "none"
+    return "full" if all(finding.status in ("scored", "skipped") for finding in findings.values()) else "partial"
 
 
 def new_id() -> str:
@@ -35,7 +43,7 @@ class Verdict(BaseModel):
     """The checks that flagged or blocked, and `NAME:failed` for each that failed."""
     cause: Cause = "none"
     mode: Mode = "enforce"
-    modified: Literal["redacted", "repaired"] | None = None
+    modified: Literal["redacted", "repaired", "retried", "withheld", "annotated"] | None = None
     findings: dict[str, Finding] = {}
     usage: Usage = Field(default_factory=Usage)
     choices: "list[Verdict] | None" = None
@@ -57,6 +65,14 @@ class Verdict(BaseModel):
             }
         )
 
+    def after(self, inputs: "Verdict") -> "Verdict":
+        """This verdict on an answer, together with the one on what went in."""
+        top = min(self, inputs, key=lambda one: (-SEVERITY[one.action], _CAUSES.index(one.cause)))
+        findings = inputs.findings | self.findings
+        update = {"action": top.action, "cause": top.cause, "reasons": inputs.reasons + self.reasons}
+        coverage = "none" if self.coverage == "none" and self.findings else coverage_of(findings)
+        return self.model_copy(update=update | {"findings": findings, "coverage": coverage})
+
     def rank(self) -> tuple[int, bool, float]:
         """Sorts the worst verdict first."""
         return -SEVERITY[self.action], self.cause != "content", 1.0 if self.confidence is None else self.confidence
@@ -68,7 +84,7 @@ class Verdict(BaseModel):
         """No evidence, which no check has read; and no words about text that was withheld, as they may quote it."""
         view = self.model_dump(mode="json", exclude_none=True, exclude={"findings", "choices", "output"})
         hidden: dict[str, Any] = {"evidence": True}
-        withheld = self.action == "block" or self.modified == "redacted"
+        withheld = self.action == "block" or self.modified in ("redacted", "withheld")
         view["findings"] = {}
         for name, finding in self.findings.items():
             quoting = {"reason": True, "spans": True, "parts": True} if withheld and finding.score is not None else {}

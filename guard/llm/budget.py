@@ -64,11 +64,12 @@ def charged(allowances: Sequence[Allowance], estimate: int) -> Iterator[Charge]:
 class Budget:
     """Each of `workers` processes gets an equal share of the minute and the day."""
 
-    def __init__(self, settings: BudgetSettings, workers: int = 1) -> None:
-        self.settings = settings
+    def __init__(self, settings: BudgetSettings, workers: int = 1, whose: str = "") -> None:
+        """`whose` goes before a period's name in messages, as in "client's day"."""
+        self.settings, self._whose = settings, whose
         periods = (("minute", settings.tokens_per_minute, 60), ("day", settings.tokens_per_day, 86_400))
-        self._shared = [Allowance(name, tokens / workers, seconds) for name, tokens, seconds in periods if tokens]
+        self._shared = [Allowance(whose + name, tokens / workers, s) for name, tokens, s in periods if tokens]
 
     def for_request(self) -> list[Allowance]:
         tokens = self.settings.tokens_per_request
-        return [Allowance("request", tokens), *self._shared] if tokens else self._shared
+        return [Allowance(f"{self._whose}request", tokens), *self._shared] if tokens else self._shared

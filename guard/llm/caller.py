@@ -9,6 +9,7 @@ from typing import Literal
 import httpx
 
 from guard import telemetry
+from guard.core import tracing
 from guard.core.case import Reply
 from guard.core.errors import Failed, Unchecked
 from guard.core.verdict import Usage
@@ -19,7 +20,7 @@ from guard.formats.wire import Json, SharedEncoder, integer, obj
 from guard.llm.budget import EXPECTED_COMPLETION, Allowance, charged, estimate_tokens
 from guard.llm.endpoint import NETWORK_ERRORS, Endpoint, Headers
 
-Purpose = Literal["sample", "reflection", "judge"]
+Purpose = Literal["sample", "reflection", "judge", "retry"]
 
 _MOST_TRIES = 5
 _MOST_REPLY_BYTES = 16 * 2**20
@@ -108,18 +109,21 @@ class Caller:
 
     async def post(self, target: Target, body: Json) -> bytes:
         """A call that generates nothing, and so spends no tokens."""
-        async with self._counted(target, "judge"):
+        async with self._counted(target, body, "judge"):
             self.usage.calls += 1
             return (await self._exchange(target, target.with_private(body), "judge"))[1]
 
     @asynccontextmanager
-    async def _counted(self, target: Target, purpose: Purpose) -> AsyncIterator[None]:
+    async def _counted(self, target: Target, body: Json, purpose: Purpose) -> AsyncIterator[tracing.Attributes]:
         result = "shed"
         try:
-            async with target.endpoint.extra_slot():
-                result = "error"
-                yield
-                result = "ok"
+            with tracing.tracer.span(f"call {purpose}", "client") as span:
+                span |= {"guard.purpose": purpose, "server.address": target.url.host}
+                span["gen_ai.request.model"] = (model_of(body) or "")[:100] or None
+                async with target.endpoint.extra_slot():
+                    result = "error"
+                    yield span
+                    result = "ok"
         except (Unchecked, _Reserved):
             result = "shed"
             raise
@@ -132,7 +136,7 @@ class Caller:
     async def _metered(self, target: Target, body: Json, purpose: Purpose) -> Transcript:
         prompt_estimate = estimate_tokens(body)
         estimate = prompt_estimate + EXPECTED_COMPLETION * integer(body.get("n"), 1)
-        async with self._counted(target, purpose):
+        async with self._counted(target, body, purpose) as span:
             with charged(self._allowances, estimate) as charge:
                 try:
                     if not target.endpoint.quota(target.headers, model_of(body)).take(estimate):
@@ -147,6 +151,7 @@ class Caller:
                 prompt, completion = reader.transcript.tokens()
                 said = sum(sum(choice.lengths.values()) for choice in reader.transcript.choices.values())
                 charge.tokens = prompt + completion if prompt > 1 else prompt_estimate + said // 3
+                span |= {"gen_ai.usage.input_tokens": prompt, "gen_ai.usage.output_tokens": completion}
         self.usage.prompt_tokens += prompt
         self.usage.completion_tokens += completion
         telemetry.count_tokens(purpose, prompt, completion)

@@ -18,17 +18,19 @@ from guard.core.protocols import Draw, Llm
 from guard.formats import CHAT
 from guard.formats.base import Format, model_of, only
 from guard.formats.transcript import Choice
-from guard.formats.wire import Json, dumps, loads, objects
+from guard.formats.wire import Json, dumps, integer, loads, objects
 from guard.llm.budget import Allowance
 from guard.llm.caching import is_cached, needs_breakpoint
 from guard.llm.caller import Caller, Target, usable
 from guard.llm.endpoint import Headers
-from guard.llm.quirks import Quirks, thinking_budget
+from guard.llm.quirks import CAPS, Quirks, thinking_budget
 from guard.llm.resampling import harmless_copy, privacy_keys, reusable_header, runs_tools
 from guard.llm.upstreams import Upstreams
 
 _ACCOUNT_HEADERS = (b"openai-organization", b"openai-project", b"anthropic-workspace-id")
 _FOR_GENERATION = ("store", "cache_salt", "prompt_cache_retention")
+_ASSUMED_CAP = 4096
+"""For a retry in a format that needs a cap on tokens, where the request has none."""
 _DEPLOYMENT = re.compile(rb"(?<=/openai/deployments/)[^/?]+")
 
 
@@ -127,19 +129,38 @@ class ExtraCalls:
                 self._tasks.append(asyncio.create_task(self._sample(call, group[start : start + size])))
         return [_Shared(self._samples[draw]) for draw in draws]
 
-    def _sample_call(self, draw: Draw) -> _SampleCall:
+    async def answer_again(self, judge: str) -> Reply:
+        """A judge's answer to the user's request, under the same stop sequences and cap on tokens."""
         origin = self.origin
-        target, keys = self.target(draw.source)
+        harmless_copy(origin.body, origin.format)  # the copy for another server would not show every effect
+        target, keys = self.target(judge)
         form = target.format
+        body = form.sample(self._repeated(target), "")
+        if form.stop_field and (stop := origin.body.get(origin.format.stop_field or "")):
+            body[form.stop_field] = [stop] if isinstance(stop, str) else stop
+        if cap := max(integer(origin.body.get(key)) for key in CAPS) or (_ASSUMED_CAP if form.needs_cap else 0):
+            body[target.token_field(origin.body)] = cap
+        if (temperature := self.upstreams.judges[judge].temperature) is not None:
+            body["temperature"] = temperature
+        transcript = await self.caller.call(target, body | keys, "retry")
+        return usable(transcript, next(iter(transcript.choices.values()), None))
+
+    def _repeated(self, target: Target) -> Json:
+        """The user's request in the target's format, less what must not be sent twice."""
+        origin, form = self.origin, target.format
         to_upstream = target.endpoint is self.upstreams.main
         if to_upstream and self.upstreams.sampling == "off":
             raise Unchecked("Sampling is switched off for this upstream.")
         if to_upstream and form is origin.format:
-            request = harmless_copy(origin.body, form)
-        elif origin.format.history_hidden(origin.body):
+            return harmless_copy(origin.body, form)
+        if origin.format.history_hidden(origin.body):
             raise Unchecked("Not sampled: the other model cannot see the stored conversation.")
-        else:
-            request = harmless_copy(target.endpoint.provider.format.request_for(origin.prompt), form)
+        return harmless_copy(target.endpoint.provider.format.request_for(origin.prompt), form)
+
+    def _sample_call(self, draw: Draw) -> _SampleCall:
+        origin = self.origin
+        target, keys = self.target(draw.source)
+        form, request = target.format, self._repeated(target)
         keys |= {target.token_field(origin.body): draw.max_tokens}
         keys |= {} if draw.temperature is None else {"temperature": draw.temperature}
         body = form.sample(request, draw.instruction) | keys

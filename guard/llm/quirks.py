@@ -16,11 +16,11 @@ _ESSENTIAL = frozenset(
         "tools", "tool_choice", "functions", "function_call", "response_format", "text", "system", "output_config",
     }
 )  # fmt: skip
-_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _LOGPROBS = ("logprobs", "top_logprobs", "include")
 # Only these are looked for in an error's prose; a name like `user` could stand there by chance.
 _TUNING = (
-    *_CAPS,
+    *CAPS,
     *_LOGPROBS,
     "temperature",
     "stream_options",
@@ -65,15 +65,15 @@ class Quirks:
         body = body | form.streaming if self.stream else dict(body)
         budget = thinking_budget(body)
         room = budget or (REASONING_ROOM if self.reasons else 0)
-        body |= {cap: body[cap] + room for cap in _CAPS if cap in body}
-        for old, new in (_CAPS[:2], _CAPS[1::-1]):
+        body |= {cap: body[cap] + room for cap in CAPS if cap in body}
+        for old, new in (CAPS[:2], CAPS[1::-1]):
             if old in self.rejected and old in body and not form.needs_cap:
                 body[new] = body.pop(old)
-        needless = {cap for cap in _CAPS if cap in body and (self.uncapped or integer(body[cap]) >= self.ceiling)}
+        needless = {cap for cap in CAPS if cap in body and (self.uncapped or integer(body[cap]) >= self.ceiling)}
         dropped = (self.rejected | needless).difference(kept)
         if form.needs_cap:
             body |= {cap: max(budget + 1, int(min(body[cap], self.ceiling)) // 2) for cap in needless}
-            dropped = dropped.difference(_CAPS)
+            dropped = dropped.difference(CAPS)
         return {key: value for key, value in body.items() if key not in dropped}
 
     def after_refusal(self, sent: Json, error_body: bytes, kept: Collection[str]) -> "Quirks | None":
@@ -89,10 +89,10 @@ class Quirks:
         named = [param] if param in sent and param not in _ESSENTIAL and param not in kept else []
         named = named or [key for key in _TUNING if key in sent and _SPELLINGS[key].search(message)][:1]
         if _NO_ROOM.search(message):
-            return replace(self, uncapped=True) if sent.keys() & _CAPS else None
+            return replace(self, uncapped=True) if sent.keys() & CAPS else None
         if not named:
             return None
-        if named[0] in _CAPS and not _UNKNOWN_NAME.search(message):
+        if named[0] in CAPS and not _UNKNOWN_NAME.search(message):
             too_large = _OUT_OF_RANGE.search(message)
             return replace(self, ceiling=sent[named[0]]) if too_large else replace(self, uncapped=True)
         return replace(self, rejected=self.rejected.union(_LOGPROBS if named[0] in _LOGPROBS else named))

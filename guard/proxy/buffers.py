@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from guard.core.engine import Outcome
+from guard.core.on_flag import OnFlag
 from guard.formats import sse
 from guard.formats.base import Format
 from guard.formats.edits import Edits
@@ -21,6 +22,9 @@ class Buffer:
         self.transcript = self._reader.transcript
         self.edits = Edits()
         self.blocked: set[int] = set()
+        self._withheld: set[int] = set()
+        """The choices whose tool calls do not leave."""
+        self._notices: dict[int, str] = {}
 
     def apply(self, outcomes: Mapping[int, Outcome]) -> None:
         """Act on the outcome of each choice that has not been blocked on the way."""
@@ -29,8 +33,14 @@ class Buffer:
                 continue
             if outcome.verdict.action == "block":
                 self.block(index)
-            elif outcome.replacement:
+                continue
+            if outcome.replacement:
                 self.edits.add_answer(self.transcript.choices[index], outcome.replacement)
+            if outcome.withheld:
+                self._withheld.add(index)
+            if outcome.notice:
+                self._notices[index] = outcome.notice
+                self.edits.append(self.transcript.choices[index], "content", outcome.notice)
 
     def block(self, choice: int) -> None:
         """Nothing more of the choice leaves."""
@@ -38,8 +48,23 @@ class Buffer:
 
     def _without_voided(self, payload: Json, step: Step) -> Json | None:
         """Signed reasoning leaves as it is or not at all, since the upstream refuses it once it has been edited."""
-        voided = {choice for choice, field in step.signed if self.edits.touches(choice, field)}
+        voided = {
+            choice
+            for choice, field in step.signed
+            if self.edits.touches(choice, field) or (choice in self._withheld and field.startswith(TOOL))
+        }
         return self._reader.without_signed(payload, voided) if voided else payload
+
+    def _text_length(self, choice: int) -> int:
+        return self.transcript.choice(choice).lengths.get("content", 0)
+
+    def _acted_on(self, payload: Json, *, whole: bool) -> Json | None:
+        """Without withheld calls. A `whole` reply also gets the notices that have no text to follow."""
+        kept = self._reader.without_calls(payload, self._withheld) if self._withheld else payload
+        for choice, notice in self._notices.items():
+            if kept and whole and not self._text_length(choice):
+                self._reader.add_text(kept, choice, notice)
+        return kept
 
 
 class BodyBuffer(Buffer):
@@ -51,13 +76,16 @@ class BodyBuffer(Buffer):
         self._payload, self._step = self._reader.read_body(raw)
 
     def finish(self, verdict: Json | None, block_message: Callable[[], str]) -> tuple[Headers, bytes]:
-        payload = self._payload
-        if payload and self.edits.apply(self._step.fragments):
+        payload, changed = self._payload, self.edits.choices or self._withheld or self._notices
+        if payload and changed:
+            self.edits.apply(self._step.fragments)
             payload = self._without_voided(payload, self._step) or {}
-            self._reader.scrub(payload, self.edits.choices)
+            if self.edits.choices:
+                self._reader.scrub(payload, self.edits.choices)
+            payload = self._acted_on(payload, whole=True)
         if self.blocked:
             payload = self._reader.blocked_body(payload, self.blocked, block_message())
-        if payload is None or not (self.blocked or self.edits.choices or verdict):
+        if payload is None or not (self.blocked or changed or verdict):
             return self._headers, self.raw
         kept = (header for header in self._headers if header[0] not in (b"content-type", b"etag"))
         return [*kept, JSON], dumps(payload | {"guard": verdict} if verdict else payload)
@@ -67,18 +95,23 @@ class _Held(NamedTuple):
     event: sse.Event
     payload: Json | None
     step: Step
+    after_call: bool = False
+    """It is part of a tool call that may be withheld, or follows one."""
+    closes_text_at: int | None = None
+    """If it closes a text that a notice may follow: how long that is."""
 
 
 class EventBuffer(Buffer):
     """A stream's events: held, edited, dropped or released, always in order, and where possible as their own bytes."""
 
-    def __init__(self, form: Format, *, gated: bool) -> None:
+    def __init__(self, form: Format, *, gated: bool, on_flag: OnFlag | None = None) -> None:
         super().__init__(form)
         self.over = False
         """The event that ends the answer has come."""
         self.cleared: dict[tuple[int, str], int] = {}
         """In a gated stream: how far into each field of each choice the text may leave."""
-        self._gated = gated
+        self._gated, self._on_flag = gated, on_flag
+        self._text_sent: dict[int, int] = {}
         self._stopped: set[int] = set()
         self._end_of_stream = form.end_of_stream
         self._trailer = form.reader()
@@ -87,6 +120,13 @@ class EventBuffer(Buffer):
 
     def add(self, event: sse.Event) -> None:
         held = _Held(event, *self._reader.read_event(event))
+        if self._on_flag:
+            calling = any(choice.tool_names for choice in self.transcript.choices.values())
+            closes = self._on_flag.notice and held.step.closes_text
+            held = held._replace(
+                after_call=calling and bool(self._on_flag.tool_calls),
+                closes_text_at=self._text_length(0) if closes else None,
+            )
         self._queue.append(held)
         self.over = held.step.last
         if held.step.finishing:
@@ -99,8 +139,10 @@ class EventBuffer(Buffer):
         self._stopped.add(choice)
 
     def block_rest(self, choice: int) -> None:
-        """What was cleared of the choice still leaves."""
+        """What was cleared of the choice still leaves, but for tool calls that were waiting for the verdict."""
         self.blocked.add(choice)
+        if self._on_flag and self._on_flag.tool_calls:
+            self._withheld.add(choice)
         for field in ("content", "reasoning", "refusal"):
             self.edits.add(choice, field, self.cleared.get((choice, field), 0), sys.maxsize, "")
 
@@ -121,12 +163,19 @@ class EventBuffer(Buffer):
             or self.cleared.get((choice.index, "reasoning"), 0) < choice.lengths.get("reasoning", 0)
         }
 
+    def _may_change(self, held: _Held) -> bool:
+        """Whether `on_flag` may yet have to drop the event, or to put a notice before it."""
+        ends_text = held.closes_text_at is not None and held.closes_text_at == self._text_length(0)
+        return held.after_call or held.step.finishing or ends_text
+
     def release(self) -> bytes:
         """What may leave now. The last finishing event and all after it wait for the verdict."""
         out = []
         while self._queue:
             held = self._queue[0]
             if held is self._carrier or held.step.last or not _whole(held.event):
+                break
+            if self._on_flag and self._may_change(held):
                 break
             if self._waiting(held.step) - self.blocked or (
                 held.step.signed and self._thinking(held.step) - self.blocked
@@ -138,7 +187,12 @@ class EventBuffer(Buffer):
     def finish(self, verdict: Json | None, block_message: Callable[[], str]) -> bytes:
         """All that is left, with the verdict on the last finishing event."""
         shown = {} if verdict is None else {"guard": verdict}
+        # A notice goes at the end of the text's last event, unless that has left.
+        owed = {c: text for c, text in self._notices.items() if self._text_sent.get(c, 0) >= self._text_length(c)}
         out = [self.release()]
+        while owed and self._queue and not _ends_text(self._queue[0].step):
+            out.append(self._bytes(self._queue.popleft()))
+        out += [self._own(*event) for choice, text in owed.items() for event in self._reader.text_events(choice, text)]
         rest = list(self._queue)
         self._queue.clear()
         if self.blocked:
@@ -159,11 +213,15 @@ class EventBuffer(Buffer):
 
         More of the answer would be unchecked, and details could repeat what was redacted.
         """
-        telling = self.edits.choices and event.data != sse.DONE
+        telling = (self.edits.choices or self._withheld) and event.data != sse.DONE
         return b"" if telling or self._trailer.read_event(event)[1].fragments else event.raw
 
+    def _own(self, name: bytes, payload: Json) -> bytes:
+        self._reader.sent(payload)
+        return sse.encode(payload, name)
+
     def _bytes(self, held: _Held, extra: Json | None = None) -> bytes:
-        event, payload, step = held
+        event, payload, step = held.event, held.payload, held.step
         if payload is None:
             return b"" if self.blocked and event.data else event.raw
         late = (self._waiting(step) & self.blocked) - self._stopped
@@ -174,18 +232,28 @@ class EventBuffer(Buffer):
         self.edits.apply(step.fragments)
         # Events with no text of their own, such as sound, may give away an edited choice's too.
         changed = late | self.edits.choices
-        if changed and (payload := self._without_voided(payload, step)) is not None:
+        acted = self._withheld or self._notices
+        if (changed or acted) and (payload := self._without_voided(payload, step)) is not None and changed:
             self._reader.scrub(payload, changed)
+        if payload is not None and acted:
+            payload = self._acted_on(payload, whole=step.finishing and step.last)
         if payload is not None and self._stopped:
             payload = self._reader.without(payload, self._stopped)
-        rewritten = changed or self._stopped or extra
+        rewritten = changed or acted or self._stopped or extra
         self._stopped |= late
         if payload is None:
             return b""
-        events = self._reader.edited_events(event.name, payload) if changed else [(event.name, payload)]
+        if self._on_flag:
+            for fragment in (fragment for fragment in step.fragments if fragment.field == "content"):
+                self._text_sent[fragment.choice] = max(fragment.end, self._text_sent.get(fragment.choice, 0))
+        events = self._reader.edited_events(event.name, payload) if changed or acted else [(event.name, payload)]
         for _, one in events:
             self._reader.sent(one)
         return b"".join(sse.encode(one | (extra or {}), name) for name, one in events) if rewritten else event.raw
+
+
+def _ends_text(step: Step) -> bool:
+    return step.closes_text or step.finishing or step.last
 
 
 def _whole(event: sse.Event) -> bool:

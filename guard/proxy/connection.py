@@ -55,6 +55,17 @@ class Connection:
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1").strip()
 
+    @property
+    def status(self) -> int | None:
+        """That of the reply, once it has begun."""
+        return self._response.status if self._response else None
+
+    def own_address(self) -> str:
+        """The socket's, since a `Host` header is whatever the caller wrote."""
+        host, port = self.scope.get("server") or ("", None)
+        place = "localhost" if port is None else f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        return f"{self.scope.get('scheme', 'http')}://{place}{self.scope.get('root_path', '')}"
+
     @contextmanager
     def admitted(self) -> Iterator[None]:
         load = self._load

@@ -6,16 +6,18 @@ from contextlib import AsyncExitStack, aclosing, suppress
 
 from guard.core.verdict import Verdict
 from guard.formats import sse
+from guard.formats.wire import dumps
 from guard.llm.endpoint import NETWORK_ERRORS, Headers
 from guard.proxy.buffers import BodyBuffer, Buffer, EventBuffer
 from guard.proxy.errors import HttpError
 from guard.proxy.exchange import Exchange, Outcomes
 from guard.proxy.gating import Gating
-from guard.proxy.headers import UNCOVERED
+from guard.proxy.headers import JSON, UNCOVERED
 from guard.proxy.response import Response
 from guard.proxy.upstream_reply import UpstreamReply
 
 _PING_S = 15
+_MOST_CHOICES = 128
 
 
 async def deliver(exchange: Exchange, reply: UpstreamReply, cleanup: AsyncExitStack) -> Response:
@@ -27,6 +29,24 @@ async def deliver(exchange: Exchange, reply: UpstreamReply, cleanup: AsyncExitSt
     if await reply.is_stream(exchange.origin.body):
         return await _Stream(exchange, reply, cleanup).response()
     return await _plain(exchange, reply)
+
+
+def unanswered(exchange: Exchange, verdict: Verdict) -> Response:
+    """The block of a request that never went upstream, in the form in which its answer would have come."""
+    if error := exchange.block_error(verdict):
+        return error
+    form, asked, message = exchange.origin.format, exchange.origin.body, exchange.block_message()
+    choices, headers = range(min(_MOST_CHOICES, form.choice_count(asked))), exchange.headers(verdict)
+    if not asked.get("stream"):
+        shown = {"guard": verdict.for_client()} if exchange.details else {}
+        body = form.reader().blocked_body(None, choices, message) | shown
+        return Response(200, [JSON, *headers], dumps(body), "guard")
+    buffer = EventBuffer(form, gated=False)
+    for choice in choices:
+        buffer.block(choice)
+    events = buffer.finish(verdict.for_client(), exchange.block_message)
+    own = [(b"content-type", b"text/event-stream"), (b"x-guard-stream", b"hold")]
+    return Response(200, [*own, *headers], events, "guard")
 
 
 async def _settle(exchange: Exchange, buffer: Buffer, outcomes: Awaitable[Outcomes]) -> Verdict:
@@ -81,7 +101,7 @@ class _Stream:
         self._exchange, self._reply, self._cleanup = exchange, reply, cleanup
         self._mode = exchange.stream_mode
         gates = self._mode == "gated" and any(rule.check.scope == "sentence" for rule in exchange.policy.rules.values())
-        self._buffer = EventBuffer(exchange.origin.format, gated=gates)
+        self._buffer = EventBuffer(exchange.origin.format, gated=gates, on_flag=exchange.on_flag)
         self._gating = Gating(exchange, self._buffer) if gates else None
         exchange.follow(self._buffer.transcript)
 

@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
 
 from guard import telemetry
-from guard.config import ServedPolicy, StreamMode
+from guard.config import Client, ServedPolicy, StreamMode
+from guard.core.attribution import Attribution
 from guard.core.case import Case
 from guard.core.engine import Outcome
 from guard.core.finding import Finding, Status
@@ -13,23 +15,39 @@ from guard.core.notices import stock
 from guard.core.verdict import Verdict
 from guard.formats.transcript import Choice, Transcript
 from guard.llm.extra_calls import Origin
+from guard.masking import Masks
 from guard.proxy.errors import HttpError
 from guard.proxy.headers import server_timing, verdict_headers
 from guard.proxy.response import Response, error_response
 from guard.proxy.service import Service
+from guard.runtime import Requester
 
 Outcomes = Mapping[int, Outcome]
 """By the choice's index."""
 
 
-class Exchange:
-    """`size` is that of the request's body, which stays in memory until the verdict."""
+@dataclass(frozen=True)
+class Request:
+    """A guarded request, read and masked."""
 
-    def __init__(self, service: Service, served: ServedPolicy, origin: Origin, *, size: int, details: bool) -> None:
-        self.origin, self.details = origin, details
+    served: ServedPolicy
+    origin: Origin
+    raw: bytes
+    """The body as it goes upstream."""
+    client: Client | None
+    attribution: Attribution
+    masks: Masks | None
+    details: bool
+
+
+class Exchange:
+    def __init__(self, service: Service, request: Request) -> None:
+        served, self._service, self._request = request.served, service, request
+        self.origin, self.details = request.origin, request.details
         self.policy, self.settings = served.policy, served.settings
-        self._service, self._served, self._size = service, served, size
-        self._run = service.guard.begin(served.policy, origin, service.admission)
+        self.on_flag = self.settings.on_flag if self.policy.mode == "enforce" and self.settings.on_flag.acts else None
+        requester = Requester(client=request.client, admission=service.admission)
+        self._run = service.guard.begin(served.policy, request.origin, requester, served.inputs, request.masks)
         self.scoring = self._run.scoring
         self._transcript = Transcript()
         self._began = self._answered = time.perf_counter()
@@ -43,7 +61,7 @@ class Exchange:
     def stream_mode(self) -> StreamMode:
         """Sound may run ahead of its transcript, and only a whole JSON text shows whether a redaction breaks it."""
         redacts_json = self.origin.prompt.structured and any(rule.redact for rule in self.policy.rules.values())
-        mode = self._served.stream
+        mode = self._request.served.stream
         return "hold" if mode == "gated" and (self.origin.body.get("audio") or redacts_json) else mode
 
     def block_message(self) -> str:
@@ -55,6 +73,10 @@ class Exchange:
             return self.origin.prompt
         own = self.origin.format.prompt(self.origin.body, choice)
         return self.origin.prompt.model_copy(update={"input": own.input})
+
+    async def blocked_input(self) -> Verdict | None:
+        outcome = await self._run.blocked_input()
+        return self.conclude({0: outcome}) if outcome else None
 
     def start(self) -> None:
         """Begin what needs no answer yet. It first runs once the user's own call is on its way."""
@@ -86,16 +108,24 @@ class Exchange:
         self, transcript: Transcript, *, sent: bool, each: Callable[[Choice], Awaitable[Outcome]] | None = None
     ) -> Outcomes:
         """Judge every choice, whole unless `each` says how. A reply with none in it fails every check."""
+        self._transcript = transcript
         telemetry.count_tokens("primary", *transcript.tokens())
         sent = sent or transcript.only_error  # an upstream's error reaches the client whatever the policy
         if not transcript.choices or transcript.only_error:
-            return self.unscored("The reply holds no answer that the guard can read.", sent=sent)
+            (outcome,) = self.unscored("The reply holds no answer that the guard can read.", sent=sent).values()
+            return {0: await self._run.completed(outcome)}
+        on_flag = self.on_flag
+        if on_flag and len(transcript.choices) > 1:
+            on_flag = on_flag.model_copy(update={"retry_with": None})
 
         def whole(choice: Choice) -> Awaitable[Outcome]:
             return self.scoring.judge(choice.case(self.prompt(choice.index)), transcript.trouble(choice), sent=sent)
 
+        async def completed(choice: Choice) -> Outcome:
+            return await self._run.completed(await (each or whole)(choice), on_flag)
+
         choices = sorted(transcript.choices.items())
-        outcomes = await asyncio.gather(*((each or whole)(choice) for _, choice in choices))
+        outcomes = await asyncio.gather(*(completed(choice) for _, choice in choices))
         return {index: outcome for (index, _), outcome in zip(choices, outcomes, strict=True)}
 
     def unscored(self, reason: str, *, sent: bool, status: Status = "failed") -> Outcomes:
@@ -109,7 +139,8 @@ class Exchange:
         verdict = self._run.verdict(outcomes.values())
         if not self._detached:
             telemetry.ADDED_LATENCY.labels(verdict.policy).observe(time.perf_counter() - self._answered)
-        self._service.record(verdict, [outcome.judged for outcome in outcomes.values()])
+        attribution = replace(self._request.attribution, response_id=self._transcript.response_id)
+        self._service.record(verdict, list(outcomes.values()), attribution)
         return verdict
 
     def conclude_later(self, judge: Callable[[], Awaitable[Outcomes]]) -> None:
@@ -123,7 +154,7 @@ class Exchange:
             with self._run:
                 self.conclude(await judge())
 
-        self._service.in_background(work(), self._size)
+        self._service.in_background(work(), len(self._request.raw))
 
     def headers(self, verdict: Verdict) -> list[tuple[bytes, bytes]]:
         timing = server_timing(self._answered - self._began, time.perf_counter() - self._answered)

@@ -1,22 +1,26 @@
 """A request for generated text: from the client's body to the upstream's call."""
 
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
 from typing import Annotated
 
 import httpx
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from guard import telemetry
+from guard.config import Client
 from guard.core.errors import GuardError, explain
+from guard.core.work import CURRENT, Priority, Work, off_loop, size_of
 from guard.formats.wire import dumps
 from guard.llm.endpoint import Endpoint, Headers
 from guard.llm.extra_calls import Origin
+from guard.masking import Masks, Restorer
 from guard.proxy.access import choose_policy
+from guard.proxy.attributing import attribution_of
 from guard.proxy.connection import Connection
-from guard.proxy.delivery import deliver
+from guard.proxy.delivery import deliver, unanswered
 from guard.proxy.errors import HttpError, redirected
-from guard.proxy.exchange import Exchange
+from guard.proxy.exchange import Exchange, Request
 from guard.proxy.headers import relayed
 from guard.proxy.paths import Destination
 from guard.proxy.relay import unchanged
@@ -32,6 +36,7 @@ class _Options(BaseModel):
 
     retrieval_context: Annotated[list[str] | None, BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = None
     details: bool = False
+    tags: object = None
 
 
 _NO_OPTIONS = _Options()
@@ -55,40 +60,66 @@ async def answer(
     service: Service,
     where: Destination,
     query: str,
-    grants: Sequence[str],
+    client: Client | None,
     cleanup: AsyncExitStack,
 ) -> Response:
-    form = connection.format
-    raw, body = await connection.json()
-    await service.load.turn()
-    options = _NO_OPTIONS
-    if "guard" in body:
-        try:
-            options = _Options.model_validate(body.pop("guard") or {})
-        except ValidationError as error:
-            raise GuardError(explain(error, "guard")) from None
-        raw = dumps(body)
-    prompt = form.prompt(body).model_copy(update={"retrieval_context": options.retrieval_context})
-    asked = where.policy or connection.header(b"x-guard-policy") or None
-    served = choose_policy(service.guard.policies, asked, grants, prompt)
-    if served.settings.offline:
-        raise HttpError(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
-    if out_of_sight := body.get("background") is True and not body.get("stream"):
+    request = await _read(connection, service, where, query, client)
+    origin, enforces = request.origin, request.served.policy.mode == "enforce"
+    if out_of_sight := origin.body.get("background") is True and not origin.body.get("stream"):
         require_coverage(service)
-
-    origin = Origin(form, body, prompt, where.path, query, forwarded(connection))
-    exchange = Exchange(service, served, origin, size=len(raw), details=options.details)
+    exchange = Exchange(service, request)
     cleanup.callback(exchange.close)
-    if served.policy.mode == "enforce" and not out_of_sight:
+    if verdict := await exchange.blocked_input():
+        return unanswered(exchange, verdict)
+    if enforces and not out_of_sight:
         exchange.start()
-    reply = await _call(service.upstream, connection.scope["method"], origin, raw)
+    reply = await _call(service.upstream, connection.scope["method"], origin, request.raw)
     cleanup.push_async_callback(reply.aclose)
     if reply.has_redirect_location:
         raise redirected()
     if out_of_sight or not reply.is_success:
         exchange.close()
         return unchanged(reply, covered=not reply.is_success)
-    return await deliver(exchange, UpstreamReply(reply, service.config.limits.reply_bytes), cleanup)
+    response = await deliver(exchange, UpstreamReply(reply, service.config.limits.reply_bytes), cleanup)
+    if not (request.masks and request.masks.values):
+        return response
+    restorer, body = Restorer(request.masks, origin.format, structured=origin.prompt.structured), response.body
+    if isinstance(body, bytes):
+        return replace(response, body=restorer.body(body))
+    return replace(response, body=await cleanup.enter_async_context(aclosing(restorer.stream(body))))
+
+
+async def _read(
+    connection: Connection, service: Service, where: Destination, query: str, client: Client | None
+) -> Request:
+    form = connection.format
+    raw, body = await connection.json()
+    await service.load.turn()
+    options = _NO_OPTIONS
+    if has_options := "guard" in body:
+        try:
+            options = _Options.model_validate(body.pop("guard") or {})
+        except ValidationError as error:
+            raise GuardError(explain(error, "guard")) from None
+    prompt, passages = form.prompt(body), options.retrieval_context
+    asked = where.policy or connection.header(b"x-guard-policy") or None
+    served = choose_policy(service.guard.policies, asked, client, prompt, connection.headers)
+    if served.settings.offline:
+        raise HttpError(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
+    masks, enforces = None, served.policy.mode == "enforce"
+    if served.inputs and enforces and not form.is_text(body):
+        raise GuardError(f"The policy {served.policy.name} has input_checks, so the prompt must be text.")
+    if served.masking and enforces:
+        masks = Masks(served.masking, history_hidden=form.history_hidden(body))
+        CURRENT.set(Work(Priority.BLOCKING, size_of(prompt)))
+        await off_loop(masks.hide, [*form.texts(body), *((passages, at) for at in range(len(passages or ())))])
+        prompt = form.prompt(body)
+    if has_options or (masks and masks.values):
+        raw = dumps(body)
+    prompt = prompt.model_copy(update={"retrieval_context": passages})
+    origin = Origin(form, body, prompt, where.path, query, forwarded(connection))
+    attribution = attribution_of(connection, client, form.user(body), options.tags)
+    return Request(served, origin, raw, client, attribution, masks, options.details)
 
 
 async def _call(upstream: Endpoint, method: str, origin: Origin, raw: bytes) -> httpx.Response:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from starlette.types import ASGIApp, Message
 
 from guard.core.attribution import Attribution
-from guard.core.case import Case
 from guard.core.engine import Outcome
 from guard.core.errors import GuardError
 from guard.core.policy import Rule
@@ -41,10 +40,8 @@ class _TrialService(Service):
         }
         self.results: asyncio.Queue[Result] = asyncio.Queue()
 
-    def record(
-        self, verdict: Verdict, cases: Sequence[Case], _: Attribution | None = None, original: Outcome | None = None
-    ) -> None:
-        self.results.put_nowait(Result(verdict, cases[0], original))
+    def record(self, verdict: Verdict, outcomes: Sequence[Outcome], attribution: Attribution) -> None:
+        self.results.put_nowait(Result(verdict, outcomes[0].judged, outcomes[0].original))
 
 
 class Playground:

@@ -2,19 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from urllib.parse import quote
 
+from pydantic import BaseModel, StrictBool, ValidationError
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from guard.core.errors import GuardError
+from guard.config import Client
+from guard.core import tracing
+from guard.core.errors import GuardError, explain
 from guard.formats import CHAT, MESSAGES
 from guard.formats.wire import dumps
 from guard.llm.endpoint import NETWORK_ERRORS
 from guard.proxy.access import choose_policy
+from guard.proxy.attributing import attribution_of
 from guard.proxy.connection import Connection
 from guard.proxy.errors import HttpError, unreachable
 from guard.proxy.guarded import answer, forwarded, require_coverage
@@ -23,7 +27,7 @@ from guard.proxy.paths import Destination, destination
 from guard.proxy.relay import relay, relay_websocket, unchanged
 from guard.proxy.response import Response
 from guard.proxy.service import Service
-from guard.runtime import as_case
+from guard.runtime import Requester, as_case
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +47,7 @@ class _Route:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.service.start()
         connection = Connection(scope, receive, send, self.service.load)
+        self.service.address = self.service.address or connection.own_address()
         try:
             await connection.until_it_leaves(self._serve(connection))
         except HttpError as error:
@@ -62,35 +67,48 @@ class _Route:
         async with AsyncExitStack() as cleanup:
             await connection.send(await self.respond(connection, cleanup))
 
-    def _admit(self, connection: Connection, cleanup: AsyncExitStack) -> Sequence[str]:
-        """The policies that are granted to the caller."""
-        grants = self.service.access.grants(connection.headers)
+    def _admit(self, connection: Connection, cleanup: AsyncExitStack) -> Client | None:
+        client = self.service.access.client(connection.headers)
         cleanup.enter_context(connection.admitted())
-        return grants
+        return client
+
+    @staticmethod
+    def _trace(connection: Connection, route: str, cleanup: AsyncExitStack) -> None:
+        span = cleanup.enter_context(tracing.tracer.span(f"POST {route}", "server", connection.headers))
+        span |= {"http.request.method": "POST", "http.route": route}
+        cleanup.callback(lambda: span.update({"http.response.status_code": connection.status}))
+
+
+class _ScoreOptions(BaseModel):
+    """The keys of a body that are not the case's."""
+
+    policy: str | None = None
+    checks: list[str] | None = None
+    user: str | None = None
+    tags: object = None
+    test: StrictBool = False
 
 
 class ScoreRoute(_Route):
     async def respond(self, connection: Connection, cleanup: AsyncExitStack) -> Response:
-        grants = self._admit(connection, cleanup)
+        client = self._admit(connection, cleanup)
         connection.route = "score"
+        self._trace(connection, "/guard/score", cleanup)
         guard = self.service.guard
         _, body = await connection.json()
-        asked, checks = (
-            body.pop("policy", None) or connection.header(b"x-guard-policy") or None,
-            body.pop("checks", None),
-        )
-        if not isinstance(asked, str | None):
-            raise GuardError("policy: must be a name")
-        if checks is not None and not (isinstance(checks, list) and all(isinstance(name, str) for name in checks)):
-            raise GuardError("checks: must be a list of names")
-        case = as_case(body)
-        served = choose_policy(guard.policies, asked, grants, case)
-        policy = guard.policy(served.policy, checks)
+        try:
+            options = _ScoreOptions(**{key: body.pop(key) for key in _ScoreOptions.model_fields if key in body})
+        except ValidationError as error:
+            raise GuardError(explain(error)) from None
+        attribution = attribution_of(connection, client, options.user, options.tags)
+        case, asked = as_case(body), options.policy or connection.header(b"x-guard-policy") or None
+        served = choose_policy(guard.policies, asked, client, case, connection.headers)
+        policy = guard.policy(served.policy, options.checks)
         if served.settings.offline or not policy.rules.keys() <= served.policy.rules.keys():
             with suppress(GuardError):  # loading is not part of the deadline; a check reports a model that is missing
                 await guard.warm(policy)
-        outcome = await guard.judge(case, policy, forwarded(connection), self.service.admission)
-        self.service.record(outcome.verdict, [outcome.judged])
+        outcome = await guard.judge(case, policy, Requester(forwarded(connection), client, self.service.admission))
+        self.service.record(outcome.verdict, [outcome], replace(attribution, source="score", test=options.test))
         headers = [JSON, *verdict_headers(outcome.verdict, policy)]
         return Response(200, headers, dumps(outcome.with_output().for_admin()), "guard")
 
@@ -115,10 +133,11 @@ class ApiRoute(_Route):
             connection.format = MESSAGES
         where, query = self._locate(connection.scope)
         connection.format = where.format or connection.format
-        grants = self._admit(connection, cleanup)
+        client = self._admit(connection, cleanup)
         if where.format and connection.scope["method"] not in _NO_ANSWER:
             connection.route = where.format.route
-            return await answer(connection, self.service, where, query, grants, cleanup)
+            self._trace(connection, f"/v1/{where.format.route}", cleanup)
+            return await answer(connection, self.service, where, query, client, cleanup)
         if where.opted_out:
             self.service.warn_of_unguarded_messages()
         if not where.textless:
@@ -129,7 +148,7 @@ class ApiRoute(_Route):
 
     async def _websocket(self, client: WebSocket) -> None:
         try:
-            self.service.access.grants(dict(client["headers"]))
+            self.service.access.client(dict(client["headers"]))
             require_coverage(self.service)
             where, query = self._locate(client.scope)
             upstream, limit = self.service.upstream, self.service.config.limits.reply_bytes

@@ -36,6 +36,7 @@ from guard.llm.settings import secret
 from guard.proxy.access import Access
 from guard.proxy.app import ADMIN_TOKEN, PLAYGROUND, app_for
 from guard.proxy.service import Service
+from guard.proxy.webhooks import Webhooks
 from guard.proxy.workers import SharedConfig, Supervisor, stop_with_supervisor
 from guard.runtime import Guard
 
@@ -222,6 +223,7 @@ def serve(launch: Launch) -> int:
     policies = config.build_policies()
     require_online(policies)
     Access(config)
+    Webhooks(config.webhooks)
     for variable in config.key_variables():
         secret(variable)
     listener = _listen(launch, config)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -9,18 +10,35 @@ from typing import Any
 from guard import telemetry
 from guard.config import Config, ServedPolicy
 from guard.config.policies import require_online
+from guard.core import tracing
 from guard.core.admission import Admission
-from guard.core.case import Case
+from guard.core.attribution import Attribution
+from guard.core.engine import Outcome
 from guard.core.errors import GuardError
 from guard.core.verdict import Verdict
 from guard.llm.endpoint import Endpoint
 from guard.proxy.access import Access
 from guard.proxy.connection import Load
 from guard.proxy.errors import HttpError
+from guard.proxy.webhooks import Webhooks
 from guard.review import Store
 from guard.runtime import Guard, local_models
 
 log = logging.getLogger(__name__)
+
+
+def _trace_if_asked() -> None:
+    """A cluster may give OpenTelemetry's variables to all of its programs, so a missing package is no error."""
+    if type(tracing.tracer) is not tracing.Tracer or not (tracing.exports("TRACES") or tracing.exports("LOGS")):
+        return
+    try:
+        from guard.otel import OpenTelemetry
+    except ImportError:
+        log.warning("OTEL_* variables are set, but nothing is traced without: pip install 'bsguard[otel]'")
+        return
+    if os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL") == "grpc":
+        log.warning("OTEL_EXPORTER_OTLP_PROTOCOL is grpc, but the guard exports by http/protobuf (usually port 4318).")
+    tracing.tracer = OpenTelemetry()
 
 
 class Service:
@@ -33,6 +51,10 @@ class Service:
         self.load = Load(guard.config.limits)
         self.admission = Admission()
         self.store = Store(guard.config.store)
+        self.address = ""
+        """Where the worker listens. It is known from the first request on."""
+        self._webhooks = Webhooks(guard.config.webhooks)
+        _trace_if_asked()
         self._prepare = prepare
         self._startup: asyncio.Task[None] | None = None
         self._store_startup: asyncio.Task[None] | None = None
@@ -64,7 +86,9 @@ class Service:
             await self._prepare()
 
     async def _warm(self, policies: Mapping[str, ServedPolicy]) -> None:
-        await self.guard.models.warm(local_models(s.policy for s in policies.values() if not s.settings.offline))
+        online = [served for served in policies.values() if not served.settings.offline]
+        inputs = [served.inputs.policy for served in online if served.inputs]
+        await self.guard.models.warm(local_models([*(served.policy for served in online), *inputs]))
 
     @property
     def ready(self) -> bool:
@@ -95,9 +119,13 @@ class Service:
         changed = [key for key, value in fresh if key != "policies" and value != getattr(self.config, key)]
         log.info("Policies reloaded.%s", f" Changes to {', '.join(changed)} need a restart." if changed else "")
 
-    def record(self, verdict: Verdict, cases: Sequence[Case]) -> None:
-        telemetry.record(verdict, cases[0].model)
-        self.store.submit(verdict, cases)
+    def record(self, verdict: Verdict, outcomes: Sequence[Outcome], attribution: Attribution) -> None:
+        """Count, log, trace, store and announce a verdict."""
+        cases = [outcome.judged for outcome in outcomes]
+        telemetry.record(verdict, cases[0].model, attribution)
+        tracing.tracer.report(verdict, attribution)
+        self.store.submit(verdict, cases, attribution, outcomes[0].original if len(outcomes) == 1 else None)
+        self._webhooks.notify(verdict, attribution, self.address)
 
     def has_room(self) -> bool:
         """Whether one more reply can be scored after it has left."""
@@ -128,5 +156,7 @@ class Service:
         for task in (self._startup, self._store_startup):
             if task:
                 task.cancel()
+        await self._webhooks.aclose()
+        await asyncio.to_thread(tracing.tracer.flush)
         await self.store.aclose()
         await self.guard.aclose()

@@ -1,0 +1,38 @@
+"""Whether a place in an answer is part of an address.
+
+A page fetches an image's address unasked, so a value in one would reach whoever got the model to write it.
+"""
+
+import re
+
+LOOK_AHEAD = 2
+
+_IN_WORD = re.compile(r"//|\\\\|\]\(|url\(|www\.|\.[a-z]{2,24}[/?#]|[?&][\w%.-]{0,64}=|&#|mailto:|data:", re.IGNORECASE)
+_BEFORE_HOST = re.compile(r"\.[a-z\d]|[@/]", re.IGNORECASE)
+_DEFINITION = re.compile(r"[\s>*+-]{0,16}\[[^\]]{1,999}\]:\s*(?:<[^>]*|\S*[/.:]\S*)")
+_JSON_ADDRESS = re.compile(r"\s{0,16}(?:[a-z][a-z\d+.-]{0,20}:)?[/\\]", re.IGNORECASE)
+_TAG = re.compile(r"<[a-z][^<=]{0,200}=", re.IGNORECASE)
+
+
+def in_address(before: str, after: str, *, is_json: bool) -> bool:
+    """In doubt it is. `after` needs to hold no more than `LOOK_AHEAD` characters."""
+    if is_json:
+        before = _open_string(before)
+        if _JSON_ADDRESS.match(before):
+            return True
+    word = before[max(before.rfind(" "), before.rfind("\n")) + 1 :]
+    opened = before.rfind("<")
+    return bool(
+        _IN_WORD.search(word)
+        or _BEFORE_HOST.match(after)
+        or any(before.rfind(start) > before.rfind(")") for start in ("](", "url("))
+        or any(before.rfind(f"={quote}") + 1 == before.rfind(quote) > 0 and "<" in before for quote in "\"'")
+        or (opened > before.rfind(">") and (_TAG.match(before, opened) or "//" in before[opened:]))
+        or _DEFINITION.fullmatch(before, before.rfind("\n") + 1)
+    )
+
+
+def _open_string(text: str) -> str:
+    """The JSON string in which the text ends, with its quotation marks and line breaks unescaped."""
+    plain = text.replace("\\\\", "\0").replace('\\"', "\1")
+    return plain[plain.rfind('"') + 1 :].replace("\\n", "\n").replace("\\/", "/").replace("\1", '"').replace("\0", "\\")
