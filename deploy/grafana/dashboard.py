@@ -20,7 +20,8 @@ METRICS = DataSourceRef(type_val="prometheus", uid="${metrics}")
 STORE = DataSourceRef(type_val="grafana-postgresql-datasource", uid="guard-store")
 
 POLICY = 'policy=~"$policy"'
-SCOPE = f'model=~"$model",{POLICY}'
+MODEL = f'model=~"$model",{POLICY}'
+SCOPE = f'client=~"$client",{MODEL}'
 FLAGGED_SQL = """\
 SELECT created_at AS "When", id AS "Answer", action AS "Action", reasons AS "Reasons", confidence AS "Confidence",
        model AS "Model", policy AS "Policy",
@@ -90,7 +91,7 @@ def graph(title: str, unit: str, lines: dict[str, str], description: str = "") -
 
 
 def confidence_heatmap() -> heatmap.Panel:
-    buckets = query(rate("guard_confidence_bucket", SCOPE, by="le")).range().legend_format("{{le}}")
+    buckets = query(rate("guard_confidence_bucket", MODEL, by="le")).range().legend_format("{{le}}")
     return (
         heatmap.Panel()
         .title("Confidence")
@@ -164,7 +165,7 @@ def sections() -> dict[str, list[Any]]:
                     "percentunit",
                     {f"{{{{{by}}}}} {a}": stopped(a, by=by) for a in actions},
                 )
-                for by in ("model", "policy")
+                for by in ("model", "policy", "client")
             ),
             graph(
                 "Flags and blocks by check", "percentunit", {f"{{{{check}}}} {a}": stopped_by_check(a) for a in actions}
@@ -227,7 +228,7 @@ def sections() -> dict[str, list[Any]]:
                 "Dropped work",
                 "ops",
                 {
-                    "requests and scorings": f"{rate('guard_shed_total')} or 0 * sum(guard_requests_in_flight)",
+                    "{{kind}}": f"{rate('guard_shed_total', by='kind')} or 0 * sum(guard_requests_in_flight)",
                     "inference": rate("guard_inference_shed_total"),
                     "store, {{cause}}": rate("guard_store_drops_total", by="cause"),
                 },
@@ -247,6 +248,7 @@ def render() -> str:
         .with_variable(dashboard.DatasourceVariable("metrics").label("Metrics").type("prometheus"))
         .with_variable(menu("model"))
         .with_variable(menu("policy"))
+        .with_variable(menu("client"))
         .with_variable(
             dashboard.TextBoxVariable("guard_url")
             .label("Proxy address")

@@ -25,7 +25,7 @@ DASHBOARD = (GRAFANA / "dashboards" / "guard.json").read_text()
 PANELS = json.loads(DASHBOARD)["panels"]
 TARGETS = [target for panel in PANELS for target in panel.get("targets", ())]
 RULES = [rule for group in yaml.safe_load((PROMETHEUS / "alerts.yml").read_text())["groups"] for rule in group["rules"]]
-VARIABLES = {"$model": ".*", "$policy": ".*", "$__rate_interval": "5m", "$__range": "10m"}
+VARIABLES = {"$client": ".*", "$model": ".*", "$policy": ".*", "$__rate_interval": "5m", "$__range": "10m"}
 
 
 @contextmanager
