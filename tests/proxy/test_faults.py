@@ -203,6 +203,19 @@ def test_past_a_size_limit_the_refusal_names_it(upstream, serve):
     assert "limits.reply_bytes" in server.chat(stream=True).text
 
 
+@pytest.mark.parametrize("mode", ["enforce", "shadow"])
+def test_a_body_counts_against_buffered_bytes_until_it_is_scored(upstream, serve, mode):
+    go_on, large = threading.Event(), "word " * 200
+    upstream.script(judge=Raw([go_on]))
+    server = serve({"limits": {"buffered_bytes": 1500}}, mode=mode, checks={"slow": own("judged")})
+    with server.http.stream("POST", "/v1/chat/completions", json=request(large, stream=True)):
+        until(lambda: upstream.made("judge"))
+        refused = server.chat(large)
+        go_on.set()
+    assert (refused.status_code, "limits.buffered_bytes" in refused.text) == (503, True)
+    until(lambda: server.service.load.buffered == 0, timeout=5)
+
+
 def test_past_the_concurrency_limit_requests_are_refused_and_health_is_not(upstream, serve):
     upstream.script(Raw([chunk({"content": "a"}), threading.Event()], headers=SSE))
     server = serve({"limits": {"concurrent_requests": 1}}, checks=WORD)
