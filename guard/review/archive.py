@@ -171,7 +171,9 @@ class Archive:
         """How many `rows` are kept with each combination of these columns, and the `traffic` that they stand for."""
         groups = [_V[name] for name in by]
         counts = func.count().label("rows"), func.sum(1 / _V.keep_probability).label("traffic")
-        return self._rows(select(*groups, *counts).where(*conditions(filters)).group_by(*groups))
+        # SQLite groups by sorting, which takes half the time with one key.
+        keys = [func.json_array(*groups)] if self._database.is_sqlite else groups
+        return self._rows(select(*groups, *counts).where(*conditions(filters)).group_by(*keys))
 
     def facets(self) -> dict[str, list[str]]:
         """The models, policies, clients and checks of the latest answers, for the page's menus."""
@@ -193,7 +195,9 @@ class Archive:
 
     def _rows(self, query: Select[*tuple[Any, ...]]) -> list[Row]:
         with self._database.begin() as connection:
-            return [dict(row) for row in connection.execute(query).mappings()]
+            result = connection.execute(query)
+            names = tuple(result.keys())
+            return [dict(zip(names, row, strict=True)) for row in result.all()]
 
 
 def following(filters: Filters, page: Sequence[Row]) -> Filters:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from sqlalchemy import ColumnElement, Text, exists, func, literal, or_, tuple_
+from sqlalchemy import ColumnElement, Text, exists, func, literal, or_, select, tuple_
 
 from guard.review.filters import Filters
 from guard.review.identity import spellings
@@ -27,7 +27,9 @@ def conditions(filters: Filters) -> Iterator[ColumnElement[bool]]:
         yield or_(*(listed.contains(f", {filters.check}{end}", autoescape=True) for end in (",", ":failed,")))
     if filters.label:
         label = _V.answer_correct
-        yield {"right": label, "wrong": ~label, "any": label.is_not(None), "none": label.is_(None)}[filters.label]
+        # SQLite's index serves IN, but not IS NOT NULL.
+        labelled = label.in_((True, False))
+        yield {"right": label, "wrong": ~label, "any": labelled, "none": label.is_(None)}[filters.label]
     if filters.since:
         yield _V.created_at >= filters.since
     if filters.until:
@@ -39,8 +41,10 @@ def conditions(filters: Filters) -> Iterator[ColumnElement[bool]]:
 
 
 def _named(query: str) -> ColumnElement[bool]:
-    """The answers whose id, user, trace id or response id this is."""
-    return or_(*(_V[name].in_(spellings(query.strip())) for name in ("id", "user", "trace_id", "response_id")))
+    """The answers whose id, user, trace id or response id this is. As a subquery, it reads indexes and not rows."""
+    other = verdicts.alias().c
+    matches = (other[name].in_(spellings(query.strip())) for name in ("id", "user", "trace_id", "response_id"))
+    return _V.id.in_(select(other.id).where(or_(*matches)))
 
 
 def _mentions(query: str) -> ColumnElement[bool]:
