@@ -53,8 +53,11 @@ class Playground:
         self.default_model = upstream.model
 
     def rules(self) -> Mapping[str, Mapping[str, Rule]]:
-        policies = self._service.guard.policies.items()
-        return {name: served.policy.rules for name, served in policies if not served.settings.offline}
+        return {
+            name: {**served.policy.rules, **(served.inputs.policy.rules if served.inputs else {})}
+            for name, served in self._service.guard.policies.items()
+            if not served.settings.offline
+        }
 
     async def run(self, trial: Trial) -> AsyncGenerator[str | Result]:
         service = _TrialService(self._service, self._no_store)
@@ -82,7 +85,8 @@ class Playground:
         yield result
 
     def _checks(self, trial: Trial) -> list[str] | None:
-        if not trial.local_only:
+        """None runs the whole policy. A list also leaves out its input checks."""
+        if not (trial.local_only and any(rule.check.planned_calls() for rule in self.rules()[trial.policy].values())):
             return None
         rules = self._service.guard.policy(trial.policy).rules
         if local := [name for name, rule in rules.items() if not rule.check.planned_calls()]:

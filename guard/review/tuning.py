@@ -15,7 +15,7 @@ from guard.review.filters import Filters
 
 Sets = Literal["flag", "block"]
 
-MOST_ANSWERS = 10_000
+MOST_ANSWERS = 5000
 
 
 class Stored(NamedTuple):
@@ -67,16 +67,14 @@ class Setting:
         return value
 
     def yaml(self, policy: str, names: Iterable[str], threshold: float) -> str:
-        """It names the other checks too, since a policy that lists its checks has no others."""
-        prefix = "input:" if self.name.startswith("input:") else ""
-        lines = ["policies:", f"  {policy}:", f"    {'input_checks' if prefix else 'checks'}:"]
+        """It names the other checks too: they may be defaults, which a policy that lists its checks loses."""
+        section = "input_checks" if self.name.startswith("input:") else "checks"
         limit = f"{self.key}: {threshold:g}"
-        for name in names:
-            if name == self.name:
-                lines.append(f"      {name.removeprefix(prefix)}:")
-                lines.append(f"        parts: {{probability: {{{limit}}}}}" if self.calibrated else f"        {limit}")
-            elif name.startswith("input:") == bool(prefix):
-                lines.append(f"      {name.removeprefix(prefix)}:  # as it is")
+        lines = ["policies:", f"  {policy}:", f"    {section}:", f"      {self.name.removeprefix('input:')}:"]
+        lines.append(f"        parts: {{probability: {{{limit}}}}}" if self.calibrated else f"        {limit}")
+        if section == "checks":
+            others = (name for name in names if name != self.name and not name.startswith("input:"))
+            lines += [f"      {name}:  # as it is" for name in others]
         return "\n".join(lines)
 
 

@@ -59,3 +59,27 @@ def test_leaving_the_page_ends_the_call(serve, upstream):
     with server.http.stream("POST", "/guard/ui/playground", data={"question": "q"}, headers=ADMIN):
         until(lambda: upstream.calls)
     until(lambda: upstream.calls[0].cancelled and server.service.load.requests == 0)
+
+
+def test_input_checks_and_the_actions_on_a_flag_are_shown_and_input_checks_have_sliders(serve, upstream, sqlite_url):
+    upstream.script(LEAK)
+    policies = {
+        "inputs": {"checks": ["pii"], "input_checks": BLOCKS, "selectable": True},
+        "masks": {"checks": ["pii"], "input_checks": {"pii": {"mask": True}}},
+        "notice": {"checks": ["pii"], "on_flag": {"notice": "Take care."}},
+    }
+    server = serve({"policies": policies, "store": {"url": sqlite_url}}, checks=["pii"])
+    for form in ({}, {"mode": "paste", "answer": "Done.", "local_only": "1"}):
+        shown = run(server, policy="inputs", question=LEAK, **form)[1]["html"]
+        assert "Blocked by pii (input)" in shown and "blocks above 0.5" in shown and "li.wei@fastmail.com<" in shown
+    assert not upstream.calls
+
+    upstream.script(lambda call: call.prompt)
+    assert run(server, policy="masks", question=LEAK)[0] == LEAK and "fastmail" not in upstream.calls[-1].prompt
+    upstream.script(LEAK)
+    text, last = run(server, policy="notice")
+    assert text.endswith("Take care.") and "A caution was added" in last["html"]
+
+    server.chat(LEAK, policy="inputs")
+    overview = server.http.get("/guard/ui/overview", headers=ADMIN).text
+    assert 'aria-label="input:pii"' in overview and "input_checks:\n      pii:\n        flag_above: 0.5<" in overview
