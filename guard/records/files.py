@@ -60,6 +60,8 @@ def _text(path: Path) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise GuardError(f"{path}, line {line} holds a NUL character, so it {advice}")
+    if text.lstrip().startswith("```"):
+        raise GuardError(f"{path} is wrapped in a Markdown code block; remove the lines that start with ```")
     return text
 
 

@@ -80,6 +80,7 @@ REFUSED = {
     "gbk.csv": (TABLE.encode("gbk"), 'line 2 is not UTF-8 text.*"CSV UTF-8"'),
     "utf16.csv": (TABLE.encode("utf-16"), "line 1 is not UTF-8"),
     "utf16le.csv": ("input,actual_output".encode("utf-16-le"), "line 1 holds a NUL.* is not UTF-8"),
+    "fenced.csv": (f"```csv\n{TABLE}```\n", "wrapped in a Markdown code block"),
     "book.xlsx": (b"PK", "not an Excel workbook"),
     "book.xls": (b"", "save it as .xlsx"),
     "headless.xlsx": (workbook(Cases=[["Hi", "Hello"]]), "no header row"),

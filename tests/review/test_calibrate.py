@@ -228,6 +228,8 @@ async def test_it_says_why_and_writes_nothing(calibrate, capsys, given, words):
         ([{"score": 0.5}], {}, "has no labels"),
         ([{"correct": True}], {}, "has no scores"),
         ([{"score": 0.5, "correct": "maybe"}], {}, "line 1: correct: 'maybe' is neither true nor false"),
+        ("score,correct\n", {"name": "labels.csv"}, "holds no answers"),
+        ("score,correct\n０．５,yes\nN/A,no", {"name": "labels.csv"}, "row 3: score: 'N/A' is not a number"),
         ([{"score": 87, "correct": True}], {}, "line 1: score"),
         ([{"score": 0.5, "correct": True, "keep_probability": 0}], {}, "keep_probability"),
         (rows(1), {"max_error": 5}, "such as 0.05"),

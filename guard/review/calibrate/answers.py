@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+import unicodedata
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -66,8 +67,11 @@ def _decimal(value: Any) -> Any:
     """No number here has thousands, so a comma is a decimal comma."""
     if not isinstance(value, str):
         return value
-    text = value.strip().replace(",", ".")
-    return float(text[:-1]) / 100 if text.endswith("%") else text
+    text = unicodedata.normalize("NFKC", value).strip().replace(",", ".")
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise ValueError(f"{value[:30]!r} is not a number; leave it empty where there is none") from None
 
 
 def _parsed(value: Any) -> Any:
@@ -154,7 +158,8 @@ async def from_file(
         rows = read_rows(path, _LABEL_COLUMNS, mapping)
     except NoHeader as error:
         raise GuardError(f"{path} has no labels among {listed(error.names)}: {advice}") from None
-    records = [_flat(row) for row in rows]
+    if not (records := [_flat(row) for row in rows]):
+        raise GuardError(f"{path} holds no answers")
     if not any(name in values for values in records for name in _LABEL_COLUMNS):
         raise GuardError(f"{path} has no labels: {advice}")
     # Exports that overlap hold the same answer twice.
