@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
@@ -15,8 +15,6 @@ from guard.core.protocols import Context
 
 class FunctionCheck(Check):
     """Calls `function(case, ctx, **options)`, which returns a `Finding` or a score. A plain `def` runs in a thread."""
-
-    reads_input: ClassVar[bool] = True
 
     function: Callable[..., Any]
     options: dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from guard.checks.pii import Pii
-from guard.checks.registry import build_check, build_rule
+from guard.checks.registry import BUILT_IN, build_check, build_rule
 from guard.core.errors import GuardError, explain
 from guard.core.inputs import InputChecks
 from guard.core.policy import Policy
@@ -38,7 +38,7 @@ def build_inputs(
             masking = Masking(f"input:{name}", check, keys.restore_in_tools)
             continue
         rule = rules[f"input:{name}"] = build_rule(name, options, place, folder)
-        if not rule.check.reads_input or rule.check.offline_fields():
+        if (rule.type in BUILT_IN and not rule.check.reads_input) or rule.check.offline_fields():
             raise GuardError(f"{place}: {rule.type} judges an answer, so it belongs under checks")
         if rule.redact:
             raise GuardError(f"{place}.redact: input is not redacted; pii takes mask: true")

@@ -49,7 +49,7 @@ class Check(BaseModel):
     """A gated stream calls a `sentence` check on a few sentences at a time and keeps the worst score."""
     reads_ahead: ClassVar[bool] = False
     reads_input: ClassVar[bool] = False
-    """Whether it makes sense among `input_checks`, where there is no answer."""
+    """Whether a built-in check makes sense among `input_checks`, where there is no answer."""
 
     @abstractmethod
     async def __call__(self, case: Case, ctx: Context) -> Finding: ...

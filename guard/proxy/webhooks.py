@@ -4,6 +4,7 @@ import asyncio
 import base64
 import hmac
 import logging
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -55,7 +56,7 @@ class _Receiver:
     def __init__(self, settings: Webhook, where: str) -> None:
         self.settings, self._where = settings, where
         self._url = secret(settings.url_env)
-        if not self._url.startswith(("http://", "https://")):
+        if not re.fullmatch(r"https?://[^\s/?#]+\S*", self._url):
             raise GuardError(f"{where}.url_env: that variable must hold an http:// or https:// address")
         self._key = _key(secret(settings.secret_env), where) if settings.secret_env else None
         self._minute_ends = 0.0
