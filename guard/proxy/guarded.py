@@ -8,10 +8,12 @@ import httpx
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from guard import telemetry
-from guard.config import Client
+from guard.config import Client, ServedPolicy
+from guard.core.case import Case
 from guard.core.errors import GuardError, explain
-from guard.core.work import CURRENT, Priority, Work, off_loop, size_of
-from guard.formats.wire import dumps
+from guard.core.work import CURRENT, Priority, Work, off_loop
+from guard.formats.base import Format
+from guard.formats.wire import Json, dumps
 from guard.llm.endpoint import Endpoint, Headers
 from guard.llm.extra_calls import Origin
 from guard.masking import Masks, Restorer
@@ -89,6 +91,19 @@ async def answer(
     return replace(response, body=await cleanup.enter_async_context(aclosing(restorer.stream(body))))
 
 
+async def masked_body(
+    connection: Connection, service: Service, where: Destination, client: Client | None
+) -> bytes | None:
+    """For a route that takes a conversation and does not answer it. None where the body is to be relayed unread."""
+    form = where.conversation
+    if not form or connection.scope["method"] != "POST" or not any(p.masking for p in service.guard.policies.values()):
+        return None
+    raw, body = await connection.json()
+    served = _policy(connection, service, where, client, form.prompt(body))
+    masks = await _masked(served, form, body, len(raw), [])
+    return dumps(body) if masks and masks.values else raw
+
+
 async def _read(
     connection: Connection, service: Service, where: Destination, query: str, client: Client | None
 ) -> Request:
@@ -102,17 +117,10 @@ async def _read(
         except ValidationError as error:
             raise GuardError(explain(error, "guard")) from None
     prompt, passages = form.prompt(body), options.retrieval_context
-    asked = where.policy or connection.header(b"x-guard-policy") or None
-    served = choose_policy(service.guard.policies, asked, client, prompt, connection.headers)
-    if served.settings.offline:
-        raise HttpError(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
-    masks, enforces = None, served.policy.mode == "enforce"
-    if served.inputs and enforces and not form.is_text(body):
+    served = _policy(connection, service, where, client, prompt)
+    if served.inputs and served.policy.mode == "enforce" and not form.is_text(body):
         raise GuardError(f"The policy {served.policy.name} has input_checks, so the prompt must be text.")
-    if served.masking and enforces:
-        masks = Masks(served.masking, history_hidden=form.history_hidden(body))
-        CURRENT.set(Work(Priority.BLOCKING, size_of(prompt)))
-        await off_loop(masks.hide, [*form.texts(body), *((passages, at) for at in range(len(passages or ())))])
+    if masks := await _masked(served, form, body, len(raw), passages or []):
         prompt = form.prompt(body)
     if has_options or (masks and masks.values):
         raw = dumps(body)
@@ -120,6 +128,26 @@ async def _read(
     origin = Origin(form, body, prompt, where.path, query, forwarded(connection))
     attribution = attribution_of(connection, client, form.user(body), options.tags)
     return Request(served, origin, raw, client, attribution, masks, options.details)
+
+
+def _policy(
+    connection: Connection, service: Service, where: Destination, client: Client | None, prompt: Case
+) -> ServedPolicy:
+    asked = where.policy or connection.header(b"x-guard-policy") or None
+    served = choose_policy(service.guard.policies, asked, client, prompt, connection.headers)
+    if served.settings.offline:
+        raise HttpError(400, "offline_policy", f"The policy {served.policy.name} is offline, so it serves no traffic.")
+    return served
+
+
+async def _masked(served: ServedPolicy, form: Format, body: Json, size: int, passages: list[str]) -> Masks | None:
+    """Where the policy masks, the body and the passages are changed in place."""
+    if not served.masking or served.policy.mode == "shadow":
+        return None
+    masks = Masks(served.masking, history_hidden=form.history_hidden(body))
+    CURRENT.set(Work(Priority.BLOCKING, size))
+    await off_loop(masks.hide, [*form.texts(body), *((passages, at) for at in range(len(passages)))])
+    return masks
 
 
 async def _call(upstream: Endpoint, method: str, origin: Origin, raw: bytes) -> httpx.Response:

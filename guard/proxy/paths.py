@@ -15,6 +15,7 @@ _TEXTLESS = re.compile(
     r"(^|/)(embeddings|moderations|rerank|(de)?tokenize|responses/input_tokens|count_tokens|health|version|tags"
     r"|files|files/[^/]+|models|models/(?P<model>.+)|(uploads|images|audio|fine_tuning|vector_stores)(/.*)?)$"
 )
+_READS_CONVERSATION = ("count_tokens", "input_tokens", "compact")
 _ACTION = re.compile(r"[:/]([a-z_]+)$")
 _RUNS_MODEL = ("generate", "predict", "infer", "explain")
 _SAFE = "/:@!$&'()*+,=;"
@@ -29,6 +30,8 @@ class Destination:
     textless: bool
     opted_out: bool = False
     """It is the Messages route, which this upstream's settings leave unguarded."""
+    conversation: Format | None = None
+    """The format of the conversation that it takes without answering it, as when it counts tokens."""
 
 
 def _meaning(raw: str) -> list[str]:
@@ -79,4 +82,6 @@ def destination(raw_path: str, base_path: str, guards_messages: bool) -> Destina
         before = meant[: -1 - form.route.count("/")]
         return Destination(quote("/".join((*before, form.route)), _SAFE), policy, form, textless=False)
     path = quote("/".join(segments), _SAFE + "%") + ("/" if segments and raw_path.endswith("/") else "")
-    return Destination(path, policy, None, textless=_textless(lowered), opted_out=form is MESSAGES)
+    parent, _, last = lowered.rpartition("/")
+    conversation = _format(parent) if last in _READS_CONVERSATION else None
+    return Destination(path, policy, None, _textless(lowered), opted_out=form is MESSAGES, conversation=conversation)

@@ -21,11 +21,14 @@ def unchanged(reply: httpx.Response, *, covered: bool) -> Response:
     return Response(reply.status_code, headers if covered else [*headers, UNCOVERED], reply.aiter_raw())
 
 
-async def relay(connection: Connection, upstream: Endpoint, url: httpx.URL, cleanup: AsyncExitStack) -> httpx.Response:
-    """Both bodies are streamed, so an upload of any size costs no memory."""
+async def relay(
+    connection: Connection, upstream: Endpoint, url: httpx.URL, body: bytes | None, cleanup: AsyncExitStack
+) -> httpx.Response:
+    """Both bodies are streamed, so an upload of any size costs no memory, unless a `body` replaces the client's."""
     has_body = b"content-length" in connection.headers or b"transfer-encoding" in connection.headers
-    content = connection.chunks() if has_body else b"".join([chunk async for chunk in connection.chunks()])
-    headers = upstream.signed(relayed(connection.scope["headers"]))
+    content = body or (connection.chunks() if has_body else b"".join([chunk async for chunk in connection.chunks()]))
+    stale = (b"content-length", b"content-encoding") if body else ()
+    headers = upstream.signed(relayed(connection.scope["headers"], *stale))
     reply = await upstream.send(connection.scope["method"], url, headers, content)
     cleanup.push_async_callback(reply.aclose)
     return reply

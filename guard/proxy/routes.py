@@ -21,7 +21,7 @@ from guard.proxy.access import choose_policy
 from guard.proxy.attributing import attribution_of
 from guard.proxy.connection import Connection
 from guard.proxy.errors import HttpError, unreachable
-from guard.proxy.guarded import answer, forwarded, require_coverage
+from guard.proxy.guarded import answer, forwarded, masked_body, require_coverage
 from guard.proxy.headers import JSON, relayed, verdict_headers
 from guard.proxy.paths import Destination, destination
 from guard.proxy.relay import relay, relay_websocket, unchanged
@@ -143,7 +143,8 @@ class ApiRoute(_Route):
         if not where.textless:
             require_coverage(self.service)
         upstream = self.service.upstream
-        reply = await relay(connection, upstream, upstream.url(where.path, query), cleanup)
+        body = await masked_body(connection, self.service, where, client)
+        reply = await relay(connection, upstream, upstream.url(where.path, query), body, cleanup)
         return unchanged(reply, covered=where.textless)
 
     async def _websocket(self, client: WebSocket) -> None:
