@@ -91,13 +91,13 @@ class Upstream:
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self._thread.start()
 
-    def script(self, answer="Paris.", *, samples=None, reflection="A", judge="{}", before=None):
+    def script(self, answer="Paris.", *, samples=None, reflection="A", judge="{}", retry=None, before=None):
         """Each is a text, a `Say`, a `Raw`, or a function (async or not) from the `Call` to one of those.
 
-        A list as `answer` is several choices; as any other, replies in turn. Samples default to the answer.
+        A list as `answer` is several choices; as any other, replies in turn. Samples and retries default to the answer.
         `before` sees every call first, and takes it over by returning a reply.
         """
-        turns = {"sample": samples or [answer], "reflection": reflection, "judge": judge}
+        turns = {"sample": samples or [answer], "reflection": reflection, "judge": judge, "retry": retry or answer}
         self._turns = {purpose: itertools.cycle(t if isinstance(t, list) else [t]) for purpose, t in turns.items()}
         self._turns["primary"] = itertools.repeat(answer)
         self._before = before
