@@ -160,7 +160,7 @@ def download(
     from guard.runtime import local_models
 
     settings = load_config(config)
-    needs = local_models(served.policy for served in settings.build_policies().values())
+    needs = local_models(side for served in settings.build_policies().values() for side in served.sides)
     inference.download(settings.inference, needs, settings.upstream.base_url is None if demo is None else demo)
     print("The models are ready.")
 

@@ -11,7 +11,6 @@ from guard.config.policies import require_online
 from guard.core.case import Case
 from guard.core.check import Check
 from guard.core.errors import Failed
-from guard.core.policy import Policy
 from guard.formats import CHAT
 from guard.formats.base import model_of
 from guard.formats.wire import Json, loads
@@ -150,9 +149,10 @@ def _calls(check: Check, upstreams: Upstreams) -> dict[str, int]:
     return planned if upstreams.main.provider.asks or elsewhere else {}
 
 
-def _planned(policy: Policy, upstreams: Upstreams) -> dict[str, float]:
+def _planned(served: ServedPolicy, upstreams: Upstreams) -> dict[str, float]:
+    """For a request with one new turn."""
     calls: dict[str, float] = defaultdict(float)
-    for rule in policy.rules.values():
+    for rule in (rule for side in served.sides for rule in side.rules.values()):
         for purpose, count in _calls(rule.check, upstreams).items():
             calls[purpose] += count * rule.sample_rate
     return {purpose: count for purpose, count in calls.items() if count}
@@ -175,9 +175,11 @@ def _with_caching(tokens: float, upstreams: Upstreams, traffic: Traffic) -> str:
 
 
 def _projection(served: ServedPolicy, upstreams: Upstreams, traffic: Traffic) -> Iterator[str]:
-    calls = _planned(served.policy, upstreams)
+    calls, retry = _planned(served, upstreams), served.settings.on_flag.retry_with
+    if retry:
+        yield f"Each flagged answer: one more from the judge {retry}, and its checks, beside what follows."
     if not calls:
-        yield "No extra calls."
+        yield "No other extra calls." if retry else "No extra calls."
         return
     total, tokens = sum(calls.values()), sum(count * traffic.tokens(purpose) for purpose, count in calls.items())
     own = traffic.prompt_tokens + traffic.answer_tokens

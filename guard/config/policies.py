@@ -138,6 +138,11 @@ class ServedPolicy:
             raise GuardError(f"{where}.on_flag.{acts}: needs the verdict, so wait_for_verdict must be true")
         return cls(policy, settings, stream, inputs, masking)
 
+    @property
+    def sides(self) -> list[Policy]:
+        """The checks on the answer, and those on the input if there are any."""
+        return [self.policy, self.inputs.policy] if self.inputs else [self.policy]
+
     def summary(self) -> str:
         policy = self.policy
         names = [*(f"input:{name}" for name in self.settings.input_checks), *policy.rules]

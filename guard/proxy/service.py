@@ -87,8 +87,7 @@ class Service:
 
     async def _warm(self, policies: Mapping[str, ServedPolicy]) -> None:
         online = [served for served in policies.values() if not served.settings.offline]
-        inputs = [served.inputs.policy for served in online if served.inputs]
-        await self.guard.models.warm(local_models([*(served.policy for served in online), *inputs]))
+        await self.guard.models.warm(local_models(side for served in online for side in served.sides))
 
     @property
     def ready(self) -> bool:
