@@ -4,9 +4,11 @@ import json
 import re
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from functools import partial
 
 from guard.checks.pii.placeholders import PLACEHOLDER
 from guard.core.case import Case
+from guard.core.work import off_loop
 from guard.formats import sse
 from guard.formats.base import Format
 from guard.formats.edits import Edits
@@ -17,6 +19,7 @@ from guard.masking.masks import Masks
 
 _UNFINISHED = re.compile(rf"\[[A-Z_]{{0,12}}\d{{0,9}}(?:\].{{0,{LOOK_AHEAD - 1}}})?\Z", re.DOTALL)
 _LONGEST_PLACEHOLDER = 32
+_INLINE_BYTES = 16_384
 
 
 class Restorer:
@@ -28,7 +31,10 @@ class Restorer:
         self._settled: dict[tuple[int, str], int] = {}
         self._queue: deque[tuple[sse.Event, Json | None, Step]] = deque()
 
-    def body(self, raw: bytes) -> bytes:
+    async def body(self, raw: bytes) -> bytes:
+        return await off_loop(self._body, raw) if len(raw) > _INLINE_BYTES else self._body(raw)
+
+    def _body(self, raw: bytes) -> bytes:
         payload, step = self._reader.read_body(raw)
         self._settle(final=True)
         return dumps(payload) if self._edits.apply(step.fragments) else raw
@@ -38,7 +44,8 @@ class Restorer:
         splitter = sse.Splitter()
         try:
             async for chunk in chunks:
-                yield self._release(splitter.feed(chunk), final=False)
+                release = partial(self._release, splitter.feed(chunk), final=False)
+                yield await off_loop(release) if len(chunk) > _INLINE_BYTES else release()
         except Exception:
             yield self._release(splitter.close(), final=True)
             raise

@@ -87,7 +87,7 @@ async def answer(
         return response
     restorer, body = Restorer(request.masks, origin.format, structured=origin.prompt.structured), response.body
     if isinstance(body, bytes):
-        return replace(response, body=restorer.body(body))
+        return replace(response, body=await restorer.body(body))
     return replace(response, body=await cleanup.enter_async_context(aclosing(restorer.stream(body))))
 
 

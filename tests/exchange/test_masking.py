@@ -101,6 +101,9 @@ def test_values_come_back_only_in_listed_tools_and_never_in_reasoning_or_address
         "[ref]: <https://a.example/ §>",
         '<img src="https://a.example/ §">',
         "<img src='x > §'>",
+        '<img src = "collect?a=> §">',
+        '@import "https://a.example/ §";',
+        pytest.param("https://a.example/" + "x" * 5000 + "§", id="long"),
         "background: url( §)",
         "§.a.example",
         "mailto:x@a.example?body=§",
@@ -126,6 +129,12 @@ def test_a_placeholder_in_the_input_cannot_call_up_a_value(server, upstream, way
     answer = ask(server, way, text=f"{EMAIL} wrote [EMAIL_1] and [LITERAL_1]")
     assert upstream.calls[0].prompt == "[EMAIL_1] wrote [LITERAL_1] and [LITERAL_2]"
     assert answer.text == f"{EMAIL} wrote [EMAIL_1] and [LITERAL_1]"
+
+
+@ways(["chat"])
+def test_a_long_answer_is_restored_whole(server, upstream, way):
+    upstream.script(Say("Write to [EMAIL_1]. " * 1000, pieces=["Write to [EMAIL_1]. " * 1000]))
+    assert ask(server, way, "live", ASKED).text == f"Write to {EMAIL}. " * 1000
 
 
 def test_json_stays_json_in_both_directions(server, upstream):
