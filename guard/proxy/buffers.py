@@ -190,7 +190,7 @@ class EventBuffer(Buffer):
         # A notice goes at the end of the text's last event, unless that has left.
         owed = {c: text for c, text in self._notices.items() if self._text_sent.get(c, 0) >= self._text_length(c)}
         out = [self.release()]
-        while owed and self._queue and not _ends_text(self._queue[0].step):
+        while owed and self._queue and not _ends_text(self._queue[0]):
             out.append(self._bytes(self._queue.popleft()))
         out += [self._own(*event) for choice, text in owed.items() for event in self._reader.text_events(choice, text)]
         rest = list(self._queue)
@@ -223,7 +223,7 @@ class EventBuffer(Buffer):
     def _bytes(self, held: _Held, extra: Json | None = None) -> bytes:
         event, payload, step = held.event, held.payload, held.step
         if payload is None:
-            return b"" if self.blocked and event.data else event.raw
+            return b"" if (self.blocked and event.data) or (self._withheld and not step.known) else event.raw
         late = (self._waiting(step) & self.blocked) - self._stopped
         partly = [p for p in step.fragments if p.choice in late and p.start < self._cleared_to(p)]
         if step.finishing or any(fragment.field.startswith(TOOL) for fragment in step.fragments):
@@ -252,8 +252,8 @@ class EventBuffer(Buffer):
         return b"".join(sse.encode(one | (extra or {}), name) for name, one in events) if rewritten else event.raw
 
 
-def _ends_text(step: Step) -> bool:
-    return step.closes_text or step.finishing or step.last
+def _ends_text(held: _Held) -> bool:
+    return held.step.closes_text or held.step.finishing or held.step.last or not _whole(held.event)
 
 
 def _whole(event: sse.Event) -> bool:

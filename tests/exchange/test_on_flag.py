@@ -191,6 +191,15 @@ def test_text_streams_while_a_call_waits_and_a_clean_reply_keeps_its_bytes(serve
     assert whole.startswith(b"".join(events))
 
 
+@pytest.mark.parametrize(("policy", "calls"), [("both", False), ("notice", True)])
+def test_a_stream_that_is_cut_off_in_a_call_gets_its_notice_before_the_cut(server, upstream, policy, calls):
+    *events, last, _, _ = WRITERS["chat/completions"][1]([Say("It is BAD.", tool_calls=[GOOD_CALL])])
+    upstream.script(Raw([*events, last[:-20]], headers=SSE))
+    stream = server.chat(policy=policy, stream=True).content
+    assert streamed_text(stream.rpartition(b"\n\n")[0]) == f"It is BAD.{CAUTION}"
+    assert (b"tool_calls" in stream) is calls
+
+
 def test_each_choice_is_acted_on_by_itself(server, upstream):
     upstream.script([Say("BAD.", tool_calls=[GOOD_CALL]), Say("Fine, and somewhat longer.", tool_calls=[GOOD_CALL])])
     stream = server.chat(policy="both", n=2, stream=True).content
