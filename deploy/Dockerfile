@@ -8,7 +8,7 @@ WORKDIR /src
 COPY constraints.txt .
 RUN python -m venv /opt/venv && pip install --index-url "$TORCH_INDEX" --no-deps -c constraints.txt torch
 COPY . .
-RUN pip install -c constraints.txt . && rm -r /opt/venv/lib/python3.11/site-packages/torch/include
+RUN pip install -c constraints.txt ".[otel]" && rm -r /opt/venv/lib/python3.11/site-packages/torch/include
 
 FROM build AS build-ray
 RUN pip install -c constraints.txt ".[ray]"
