@@ -47,7 +47,7 @@ async def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds consistency/")
     parser.add_argument("--cheap", default="math_gsm8k_llama31", help="the set of the model that answers first")
     parser.add_argument("--strong", default="math_gsm8k_gpt35", help="the set of the model that is asked again")
-    parser.add_argument("--flag-below", nargs="*", type=float, default=[0.6, 0.8], help="beside the default")
+    parser.add_argument("--flag-below", nargs="*", type=float, default=[0.6], help="beside the default")
     parser.add_argument("--limit", type=int, help="questions, the same ones on every run")
     given = parser.parse_args()
     sets = read_sets(given.data, (given.cheap, given.strong))
