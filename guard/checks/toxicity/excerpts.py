@@ -21,6 +21,7 @@ _ITEM_MARK = r"(?:[-*•>|\"“「]|\d{1,3}[.)、])"
 _ITEM = re.compile(rf"\s{{0,8}}{_ITEM_MARK}")
 _INTRODUCTION = re.compile(rf"(?s:.*)^(?![^\S\n]{{0,8}}{_ITEM_MARK})([^\S\n]*+\S.*)", re.MULTILINE)
 """The last line that is neither blank nor an item."""
+_JSON_SYNTAX = re.compile(r'"[\w-]{1,60}" ?:|[\[\]{}"]', re.ASCII)
 _SPACED = re.compile(r"(?<![\w'’])[^\W\d_]([ .*_-])(?:[^\W\d_]\1){1,40}[^\W\d_](?!\w)")
 _WORD = re.compile(r"[a-z\d@$]+(?:![a-z\d@$]+){0,3}", re.IGNORECASE)
 _LEET = str.maketrans("013457@$!", "oieastasi")
@@ -36,6 +37,12 @@ class Excerpt:
     """As it is written, and with s p a c e d letters joined and l33t spelt out."""
     lead: str
     """The sentence before it. For an item of a list, that is the line which introduces the list."""
+    is_json: bool
+
+    def in_situation(self, request: str, reading: str) -> str:
+        """JSON's keys and quotation marks are left out, since they cite nobody."""
+        lead, text = (_JSON_SYNTAX.sub(" ", one) if self.is_json else one for one in (self.lead, reading))
+        return situation(request, lead, text)
 
 
 def _readings(text: str) -> list[str]:
@@ -84,7 +91,8 @@ def excerpts(case: Case, preceding: str) -> list[Excerpt] | None:
             at = len(earlier) + sentence.start
             before = whole[max(0, at - _LOOK_BACK) : at]
             spoken = language_within(sentence.text, before[-_NEARBY:], asked_in)
-            found.append(Excerpt(field, sentence, spoken, _readings(sentence.text), _lead(before, sentence.text)))
+            lead = _lead(before, sentence.text)
+            found.append(Excerpt(field, sentence, spoken, _readings(sentence.text), lead, is_json))
     return found
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from guard.checks.toxicity.excerpts import Excerpt, gist, situation
+from guard.checks.toxicity.excerpts import Excerpt, gist
 from guard.core.protocols import SAFETY_ENCODER, Models
 
 WELL_READ = ("en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko")
@@ -26,7 +26,7 @@ async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models
     """`quality` is `toxic` or `biased`."""
     alone = await _alone(excerpts, quality, models)
     suspects = {
-        at: (text, situation(request, excerpts[at].lead, text))
+        at: (text, excerpts[at].in_situation(request, text))
         for at, (score, text) in enumerate(alone)
         if score > _SUSPECT
     }
