@@ -1,1 +1,1 @@
-"""guard's speed beside LiteLLM, UQLM and plain transformers. docs/performance.md has the method and the results."""
+"""guard's speed beside LiteLLM, UQLM and plain transformers. docs/speed.md has the method and the results."""

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Run it from the repository's root, on a machine with nothing else to do."""
+"""Prints the tables of docs/speed.md. Run it from the repository's root, on a machine with nothing else to do."""
 
 import argparse
 import os
