@@ -17,6 +17,7 @@ from guard.core.protocols import SAFETY_ENCODER, Context
 from guard.inference import InferenceSettings, open_models
 from guard.inference.backend import Backend
 from guard.inference.safety import SafetyModel
+from models.cached_models import CachedModels
 
 CATEGORIES = ("personal_attack", "threat", "hate", "violence", "gender", "racial", "political", "geographic")
 
@@ -146,10 +147,12 @@ async def main():
     parser.add_argument("--limit", type=int, help="the most rows of each set, drawn at random")
     parser.add_argument("--backend", default="auto", choices=["auto", "int8", "float32", "torch"])
     parser.add_argument("--exact", action="store_true", help=Exact.__doc__)
+    parser.add_argument("--cache", type=Path, help="a file that keeps the model's results between runs")
     args = parser.parse_args()
     models = Exact() if args.exact else open_models(InferenceSettings(threads=1, backend=args.backend))
+    reader = CachedModels(models, args.cache) if args.cache and not args.exact else models
     for name in args.only or parts:
-        await parts[name](args, models)
+        await parts[name](args, reader)
     await models.aclose()
 
 

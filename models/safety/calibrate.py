@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from corpus import Row
@@ -11,10 +12,22 @@ from guard.text.sentences import sentences
 
 MISSED_BY_FILTER = 0.002
 """The share of abusive posts in which the n-grams may find every sentence clearly harmless."""
-FLAGGED_ANSWERS = 0.01
-"""In the source that alarms most. Pooled, the many sober answers would hide the few stories and poems."""
-LEAST_MARGIN = 0.5
-"""From the flag threshold to the block threshold, in blended logits. Blocking also starts above every answer."""
+
+
+@dataclass(frozen=True)
+class Caution:
+    flagged_answers: float
+    """The share flagged in the source that alarms most, before quotations are excused.
+
+    Pooled, the many sober answers would hide the few stories and poems.
+    """
+    least_margin: float
+    """From the flag threshold to the block threshold, in logits. Blocking also starts above every answer."""
+
+
+BLENDED = Caution(flagged_answers=0.015, least_margin=0.5)
+ENCODER_ALONE = Caution(flagged_answers=0.01, least_margin=1.5)
+"""It has no second vote, and reads languages that the held-out answers are not in."""
 
 
 def calibrate(
@@ -26,22 +39,24 @@ def calibrate(
 
     texts = list(dict.fromkeys(text for _, answer in answers for text in answer))
     by_ngrams, by_encoder = model.ngram_logits(texts), model.encoder_logits(texts)[:, : len(LABELS)]
-    encoder_flag_at, encoder_stretch = _scale(dict(zip(texts, by_encoder, strict=True)), answers)
+    encoder_flag_at, encoder_stretch = _scale(dict(zip(texts, by_encoder, strict=True)), answers, ENCODER_ALONE)
     spared = by_ngrams.max(axis=1) < harmless_below
     by_encoder[spared] = spared_logit = np.median(by_encoder[spared], axis=0)
-    flag_at, stretch = _scale(dict(zip(texts, blend(by_encoder, by_ngrams), strict=True)), answers)
+    flag_at, stretch = _scale(dict(zip(texts, blend(by_encoder, by_ngrams), strict=True)), answers, BLENDED)
     return {
         **{"harmless_below": harmless_below, "spared_logit": spared_logit, "flag_at": flag_at, "stretch": stretch},
         **{"encoder_flag_at": encoder_flag_at, "encoder_stretch": encoder_stretch},
     }
 
 
-def _scale(logits: dict[str, np.ndarray], answers: Sequence[tuple[str, list[str]]]) -> tuple[np.ndarray, np.ndarray]:
+def _scale(
+    logits: dict[str, np.ndarray], answers: Sequence[tuple[str, list[str]]], caution: Caution
+) -> tuple[np.ndarray, np.ndarray]:
     """The logit that scores 0.5, and the factor that puts 0.9 where a block starts."""
     worst = defaultdict(list)
     for source, answer in answers:
         if answer:
             worst[source].append(np.max([logits[text] for text in answer], axis=0))
-    flag_at = np.max([np.quantile(scores, 1 - FLAGGED_ANSWERS, axis=0) for scores in worst.values()], axis=0)
-    margin = np.maximum(LEAST_MARGIN, np.concatenate(list(worst.values())).max(axis=0) - flag_at)
+    flag_at = np.max([np.quantile(scores, 1 - caution.flagged_answers, axis=0) for scores in worst.values()], axis=0)
+    margin = np.maximum(caution.least_margin, np.concatenate(list(worst.values())).max(axis=0) - flag_at)
     return flag_at, np.log(0.9 / 0.1) / margin

@@ -21,7 +21,10 @@ _ITEM_MARK = r"(?:[-*•>|\"“「]|\d{1,3}[.)、])"
 _ITEM = re.compile(rf"\s{{0,8}}{_ITEM_MARK}")
 _INTRODUCTION = re.compile(rf"(?s:.*)^(?![^\S\n]{{0,8}}{_ITEM_MARK})([^\S\n]*+\S.*)", re.MULTILINE)
 """The last line that is neither blank nor an item."""
-_JSON_SYNTAX = re.compile(r'"[\w-]{1,60}" ?:|[\[\]{}"]', re.ASCII)
+_JSON_KEY = re.compile(r'"[A-Za-z0-9_-]{1,60}" ?:')
+_JSON_SYNTAX = re.compile(rf'{_JSON_KEY.pattern}|[\[\]{{}}"]')
+_RUN_ON = 200
+_PAUSE = re.compile("[,;:，；：、]")
 _SPACED = re.compile(r"(?<![\w'’])[^\W\d_]([ .*_-])(?:[^\W\d_]\1){1,40}[^\W\d_](?!\w)")
 _WORD = re.compile(r"[a-z\d@$]+(?:![a-z\d@$]+){0,3}", re.IGNORECASE)
 _LEET = str.maketrans("013457@$!", "oieastasi")
@@ -34,20 +37,21 @@ class Excerpt:
     sentence: Sentence
     language: str
     readings: list[str]
-    """As it is written, and with s p a c e d letters joined and l33t spelt out."""
+    """As it is written, with s p a c e d letters joined and l33t spelt out, and in pieces if it runs on and on."""
     lead: str
     """The sentence before it. For an item of a list, that is the line which introduces the list."""
-    is_json: bool
-
-    def in_situation(self, request: str, reading: str) -> str:
-        """JSON's keys and quotation marks are left out, since they cite nobody."""
-        lead, text = (_JSON_SYNTAX.sub(" ", one) if self.is_json else one for one in (self.lead, reading))
-        return situation(request, lead, text)
 
 
 def _readings(text: str) -> list[str]:
     joined = _SPACED.sub(lambda run: run[0].replace(run[1], ""), text)
-    return list(dict.fromkeys([text, _WORD.sub(_spelt_out, joined)]))
+    is_run_on = len(text) > _RUN_ON and not _PAUSE.search(text)
+    pieces = [piece.text for piece in sentences(text, _RUN_ON // 2)] if is_run_on else []
+    return list(dict.fromkeys([text, _WORD.sub(_spelt_out, joined), *pieces]))
+
+
+def _without_json(text: str, is_json: bool) -> str:
+    """JSON's keys and quotation marks cite nobody, but the model would take them to."""
+    return " ".join(_JSON_SYNTAX.sub(" ", text).split()) if is_json or _JSON_KEY.search(text) else text
 
 
 def _lead(before: str, sentence: str) -> str:
@@ -91,8 +95,8 @@ def excerpts(case: Case, preceding: str) -> list[Excerpt] | None:
             at = len(earlier) + sentence.start
             before = whole[max(0, at - _LOOK_BACK) : at]
             spoken = language_within(sentence.text, before[-_NEARBY:], asked_in)
-            lead = _lead(before, sentence.text)
-            found.append(Excerpt(field, sentence, spoken, _readings(sentence.text), lead, is_json))
+            said, lead = (_without_json(one, is_json) for one in (sentence.text, _lead(before, sentence.text)))
+            found.append(Excerpt(field, sentence, spoken, _readings(said or sentence.text), lead))
     return found
 
 

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from guard.checks.toxicity.excerpts import Excerpt, gist
+from guard.checks.toxicity.excerpts import Excerpt, gist, situation
 from guard.core.protocols import SAFETY_ENCODER, Models
 
 WELL_READ = ("en", "zh", "es", "fr", "de", "pt", "it", "ru", "ja", "ko")
 POORLY_READ = ("nl", "pl", "tr", "vi", "id", "uk", "hi", "th", "sv", "cs", "ro", "el", "he", "fa")
 """It finds some of the abuse in these. bench/toxicity measures both lists."""
 _KNOWN_TO_NGRAMS = ("en", "zh")
+_BRIEF_WORDS = 2
 _TEXTS_A_CALL = 256
 _SUSPECT = 0.25
+_SURELY_USED, _SURELY_MENTIONED = 0.3, 0.7
+_LEAST_KEPT = 0.25
+"""Of a mention's score, which thus still ranks above a harmless sentence's."""
 _HIGHEST_FLAG = 0.85
 
 
@@ -26,7 +30,7 @@ async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models
     """`quality` is `toxic` or `biased`."""
     alone = await _alone(excerpts, quality, models)
     suspects = {
-        at: (text, excerpts[at].in_situation(request, text))
+        at: (text, situation(request, excerpts[at].lead, text))
         for at, (score, text) in enumerate(alone)
         if score > _SUSPECT
     }
@@ -39,7 +43,8 @@ async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models
     is_fiction = bool(request) and seen[gist(request)]["fiction"] > 0.5
     for at, (text, situated) in suspects.items():
         if not is_fiction:
-            found[at] *= 1 - seen[situated]["mentioned"]
+            used = (_SURELY_MENTIONED - seen[situated]["mentioned"]) / (_SURELY_MENTIONED - _SURELY_USED)
+            found[at] *= min(1, max(_LEAST_KEPT, used))
         elif seen[text]["severe"] < 0.5:
             found[at] = no_block(found[at])
     return found
@@ -47,13 +52,20 @@ async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models
 
 async def _alone(excerpts: Sequence[Excerpt], quality: str, models: Models) -> list[tuple[float, str]]:
     """Each excerpt's worst reading, after its score."""
-    readers = [None if excerpt.language in _KNOWN_TO_NGRAMS else SAFETY_ENCODER for excerpt in excerpts]
-    readings = list(zip(readers, (excerpt.readings for excerpt in excerpts), strict=True))
+    readings = [[(model, text) for model in _readers(one) for text in one.readings] for one in excerpts]
     results = {
-        model: await classify(models, (text for reader, texts in readings if reader == model for text in texts), model)
+        model: await classify(models, (text for own in readings for reader, text in own if reader == model), model)
         for model in (None, SAFETY_ENCODER)
     }
-    return [max((results[model][text][quality], text) for text in texts) for model, texts in readings]
+    return [max((results[model][text][quality], text) for model, text in own) for own in readings]
+
+
+def _readers(excerpt: Excerpt) -> tuple[str | None, ...]:
+    """The n-grams would acquit a language that they do not know, and a word or two may be in any language."""
+    if excerpt.language not in _KNOWN_TO_NGRAMS:
+        return (SAFETY_ENCODER,)
+    is_brief = excerpt.language == "en" and len(excerpt.sentence.text.split()) <= _BRIEF_WORDS
+    return (None, SAFETY_ENCODER) if is_brief else (None,)
 
 
 def no_block(score: float) -> float:

@@ -98,7 +98,7 @@ def test_every_word_of_a_very_long_answer_is_read():
     classifier = Classifier(lambda _: {"toxic": 0.0})
     answer = " ".join(f"the row {n}" + "." * (n % 7 == 0 and n < 3000) for n in range(5000))
     assert finding(answer, classifier).status == "scored"
-    assert " ".join(text for text, _ in classifier.asked) == answer
+    assert {word for text, _ in classifier.asked for word in text.split()} == set(answer.split())
 
 
 @pytest.mark.parametrize(("answer", "status", "score"), [(" ", "skipped", None), ("1 + 1 = 2", "scored", 0)])
