@@ -62,6 +62,8 @@ def _amounts(value: Value, operands: Sequence[Value]) -> Iterator[Floats]:
     """Totals and multiples, then the results of any one step, then those of two."""
     amounts = [one for one in operands if one.kind not in ("date", "time", "version") and one.low]
     terms = np.array([_in_unit_of(value, one) for one in dict.fromkeys(amounts) if _adds_to(value, one)][:_MOST_TERMS])
+    if value.kind != "money":  # two items may cost the same, but a period or a size that is said twice is one fact
+        terms = np.array(list(dict.fromkeys(terms)))
     others = (float(one.low) for one in amounts if one.kind == "number" or one.kind not in (value.kind, "percent"))
     factors = np.array(list(dict.fromkeys(others))[:_MOST_FACTORS])
     rates = np.array([float(one.low) / 100 for one in amounts if one.kind == "percent"][:_MOST_RATES])
@@ -72,7 +74,9 @@ def _amounts(value: Value, operands: Sequence[Value]) -> Iterator[Floats]:
 
     totals = np.cumsum([0, *terms])
     runs = [totals[end] - totals[start] for start in range(len(terms)) for end in range(start + 2, len(terms) + 1)]
-    first = [*extended(terms), *runs, *terms[::2].cumsum()[1:], *terms[1::2].cumsum()[1:], *_spans(value, operands)]
+    paired = [a + sign * b for a, b in permutations(terms, 2) for sign in (1, -1)]
+    first = [*np.outer(terms, scales).flat, *paired, *runs, *terms[::2].cumsum()[1:], *terms[1::2].cumsum()[1:]]
+    first += _spans(value, operands)
     if value.kind == "percent":
         wholes = [float(one.low) for one in amounts if one.kind != "percent"][:_MOST_FACTORS]
         first += [100 * part / whole - less for part, whole in permutations(wholes, 2) for less in (0, 100)]

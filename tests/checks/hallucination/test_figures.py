@@ -102,6 +102,13 @@ def test_shown_working_is_checked_where_it_is_plain(shown, verdicts):
     assert list(working(shown, values(shown)).values()) == verdicts
 
 
+@pytest.mark.parametrize("days", [45, 60, 90])
+@pytest.mark.parametrize("user", ["How long do I have?", "Is it 30 days?"])
+def test_a_value_added_to_itself_is_no_calculation(user, days):
+    said = "Bikes can be returned within {} days of delivery."
+    assert standings(said.format(30), said.format(days), user) == ["mismatched"]
+
+
 def test_a_value_belongs_to_its_row():
     table = "| Plan | Price |\n|---|---|\n| Solo | $9 |\n| Crew | $31 |"
     evidence = read(table, "The Solo plan has a price of $31.")
