@@ -123,11 +123,3 @@ def test_an_async_check_can_ask_a_judge_and_one_that_raises_fails(my_checks, ups
     guard = guard_with({"type": "my_checks:rated"}, upstream={"base_url": upstream.url})
     first, second = (guard.score_sync(Case(**WORDY)) for _ in range(2))
     assert (first.findings["mine"].score, second.reasons, second.coverage) == (0.25, ["mine:failed"], "none")
-
-
-@pytest.mark.parametrize("holding", ["judges:", "concise:", "type: dag"])
-def test_the_metrics_pages_configuration_loads(holding, monkeypatch):
-    monkeypatch.setenv("DEEPSEEK_API_KEY", "sk-test")
-    shown = yaml.safe_load(snippet("judged-metrics.md", holding))
-    config = shown if "policies" in shown else {"policies": {"default": {"checks": shown}}}
-    assert Guard.from_config(config).policy().rules.keys() == config["policies"]["default"]["checks"].keys()

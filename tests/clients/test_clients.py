@@ -16,7 +16,7 @@ from tests.support.servers import QUESTION, request
 from tests.support.wire import Say
 
 HERE = Path(__file__).parent
-SNIPPETS = re.findall(r"```(python|js)\n(.*?)```", (HERE / "../../docs/clients.md").read_text("utf-8"), re.DOTALL)
+SNIPPETS = re.findall(r"```(python|js)\n(.*?)```", (HERE / "../../docs/start.md").read_text("utf-8"), re.DOTALL)
 
 
 class Place(BaseModel):
