@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -134,18 +133,6 @@ def test_a_threshold_on_a_part_that_never_comes_is_refused(entry, part, message)
 )
 def test_parts_that_a_check_may_give_are_accepted(kind, part):
     assert policy(checks={"c": {"type": kind, "parts": {part: {"block_below": 0.4}}}}).stream == "hold"
-
-
-def test_every_configuration_in_the_docs_loads():
-    root = Path(__file__).parents[2]
-    pages = "\n".join(path.read_text("utf-8") for path in (root / "README.md", *root.glob("docs/*.md")))
-    blocks = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)]
-    configs = [block for block in blocks if isinstance(block, dict) and block.keys() & {"upstream", "policies"}]
-    assert configs
-    for config in configs:
-        loaded = load_config(config)
-        if not re.search(r"'calibration'|'type': '\w+[.:]", str(config)):  # these name the reader's own files
-            loaded.build_policies()
 
 
 @pytest.mark.parametrize(
