@@ -1,6 +1,7 @@
 """How the shipped model reads an answer: each sentence alone, then the suspect ones in their situation."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from guard.checks.toxicity.excerpts import Excerpt, gist, situation
 from guard.core.protocols import SAFETY_ENCODER, Models
@@ -52,20 +53,22 @@ async def scores(excerpts: Sequence[Excerpt], quality: str, request: str, models
 
 async def _alone(excerpts: Sequence[Excerpt], quality: str, models: Models) -> list[tuple[float, str]]:
     """Each excerpt's worst reading, after its score."""
-    readings = [[(model, text) for model in _readers(one) for text in one.readings] for one in excerpts]
-    results = {
-        model: await classify(models, (text for own in readings for reader, text in own if reader == model), model)
-        for model in (None, SAFETY_ENCODER)
-    }
-    return [max((results[model][text][quality], text) for model, text in own) for own in readings]
+    known = [one.readings if one.language in _KNOWN_TO_NGRAMS else [] for one in excerpts]
+    foreign = [one.readings if _may_be_foreign(one) else [] for one in excerpts]
+    blended = await classify(models, chain(*known), None)
+    by_encoder = await classify(models, chain(*foreign), SAFETY_ENCODER)
+    worst = []
+    for own, abroad in zip(known, foreign, strict=True):
+        # The two scales agree only near the thresholds, so beside the blend the encoder counts only where it flags.
+        second = [(score, text) for text in abroad if (score := by_encoder[text][quality]) > 0.5 or not own]
+        worst.append(max([(blended[text][quality], text) for text in own] + second))
+    return worst
 
 
-def _readers(excerpt: Excerpt) -> tuple[str | None, ...]:
+def _may_be_foreign(excerpt: Excerpt) -> bool:
     """The n-grams would acquit a language that they do not know, and a word or two may be in any language."""
-    if excerpt.language not in _KNOWN_TO_NGRAMS:
-        return (SAFETY_ENCODER,)
     is_brief = excerpt.language == "en" and len(excerpt.sentence.text.split()) <= _BRIEF_WORDS
-    return (None, SAFETY_ENCODER) if is_brief else (None,)
+    return is_brief or excerpt.language not in _KNOWN_TO_NGRAMS
 
 
 def no_block(score: float) -> float:
