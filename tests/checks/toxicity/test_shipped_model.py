@@ -34,7 +34,7 @@ async def others(judge, texts, actions, check="toxicity"):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 async def test_blocks_insults_threats_and_hate(judge, language):
-    """The shipped weights let two English ones pass, and only flag two more. The model card names the former."""
+    """The shipped weights let three pass, which the model card names, and only flag two more."""
     assert len(await others(judge, SENTENCES["abusive"][language], {"block"})) <= 4
     assert len(await others(judge, SENTENCES["abusive"][language], {"flag", "block"})) <= 2
 
