@@ -13,7 +13,7 @@ services:
       GUARD_STORE__URL: postgresql://guard@postgres/guard
       # Outside the URL, a password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?a password for the verdict store}
-      GUARD_ADMIN_TOKEN: ${GUARD_ADMIN_TOKEN:?a token for the review page}
+      GUARD_ADMIN_TOKEN: ${GUARD_ADMIN_TOKEN:?a token for the console}
     ports:
       - 127.0.0.1:8080:8080
     volumes:

@@ -188,7 +188,7 @@ def _announce(launch: Launch, config: Config) -> None:
         if not os.environ.get(ADMIN_TOKEN):
             os.environ[ADMIN_TOKEN] = secrets.token_urlsafe(16)
             playground += f"#token={os.environ[ADMIN_TOKEN]}"
-            log.info("Review page: %s/guard/ui, with the token %s", launch.address, os.environ[ADMIN_TOKEN])
+            log.info("Console: %s/guard/ui, with the token %s", launch.address, os.environ[ADMIN_TOKEN])
     else:
         provider = config.upstream.provider or provider_for(base_url)
         log.info("Guarding %s (provider: %s).", base_url.partition("?")[0], provider)
