@@ -17,7 +17,8 @@ from guard.core.policy import Policy
 from guard.core.protocols import Context
 from guard.core.verdict import Verdict
 
-_ROLES = ("user", "tool", "function")
+_TRUSTED_ROLES = ("system", "developer", "assistant")
+"""Some servers take any role, so a turn with another one is read."""
 _MOST_KEPT = 50_000
 _AT_ONCE = 16
 _NOTHING = Finding(status="skipped", reason="There is no new user turn or tool result with text.")
@@ -26,6 +27,13 @@ _NOT_REACHED = Finding(status="unchecked", reason="The request was blocked by an
 
 def _size(finding: Finding) -> int:
     return 1 + len(finding.spans)
+
+
+def _last_answer(turns: Sequence[Message]) -> int:
+    """Its index, or 0. A call of a tool is no answer, and nor is a last turn for the model to continue."""
+    last_input = max((at for at, turn in enumerate(turns) if turn.get("role") not in _TRUSTED_ROLES), default=0)
+    spoken = (at for at in reversed(range(last_input)) if turns[at].get("role") == "assistant")
+    return next((at for at in spoken if not (turns[at].get("tool_calls") or turns[at].get("function_call"))), 0)
 
 
 class InputChecks:
@@ -82,10 +90,8 @@ class InputScoring:
         self._rest = asyncio.ensure_future(self._run_the_rest())
 
     async def _run_the_rest(self) -> None:
-        if await self.blocks():
-            return
-        answers = [at for at, message in enumerate(self._turns) if message.get("role") == "assistant"]
-        await self._run(self._policy.rules, self._scoring.deadline(), max(answers, default=0))
+        if not await self.blocks():
+            await self._run(self._policy.rules, self._scoring.deadline(), _last_answer(self._turns))
 
     async def verdict(self) -> Verdict:
         """Whatever has not run yet runs now, as in shadow mode."""
@@ -102,7 +108,7 @@ class InputScoring:
         if not (names := [name for name in names if name not in self._findings]):
             return
         messages = list(enumerate(self._turns))[first:]
-        texts = {at: message_text(message) for at, message in messages if message.get("role") in _ROLES}
+        texts = {at: message_text(message) for at, message in messages if message.get("role") not in _TRUSTED_ROLES}
         turns = asyncio.Semaphore(_AT_ONCE)
 
         async def of_turn(name: str, at: int) -> Finding:

@@ -146,7 +146,7 @@ class Format(ABC):
     def texts(self, body: Json) -> Iterator[Place]:
         """Every string of the conversation that may be rewritten: never signed reasoning, ids, URLs or binary data.
 
-        An earlier call's arguments are one JSON text where the request has them so, and otherwise each string in them.
+        An earlier call's arguments are one JSON text.
         """
 
     @abstractmethod

@@ -7,7 +7,16 @@ from guard.core.errors import GuardError
 from guard.formats.base import RUNS_HOSTED, Format, Reader, model_of, tokens
 from guard.formats.choices import ChoicesReader, indexed
 from guard.formats.transcript import Choice, Encoded, Fragment
-from guard.formats.turns import Place, content_texts, from_user, instructed, leaves, strings, takes_instruction
+from guard.formats.turns import (
+    Place,
+    arguments,
+    content_texts,
+    from_user,
+    in_turn,
+    instructed,
+    strings,
+    takes_instruction,
+)
 from guard.formats.wire import Json, integer, obj, objects, string
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
@@ -47,6 +56,14 @@ def _thinks(message: Json) -> bool:
     """Gemini keeps its reasoning in the `extra_content` of a call."""
     in_calls = any(call.get("extra_content") for call in objects(message.get("tool_calls")))
     return in_calls or _has_signed(message) or any(message.get(key) for key in (*_REASONING, "reasoning_details"))
+
+
+def _texts(message: Json) -> Iterator[Place]:
+    yield from content_texts(message, "content", "text", "refusal")
+    yield from strings(message, "refusal", *(() if _has_signed(message) else _REASONING))
+    calls = [obj(call.get("function") or call.get("custom")) for call in objects(message.get("tool_calls"))]
+    for call in (*calls, obj(message.get("function_call"))):
+        yield from arguments(call, "arguments", "input")
 
 
 class ChatReader(ChoicesReader):
@@ -192,12 +209,7 @@ class Chat(Format):
 
     def texts(self, body: Json) -> Iterator[Place]:
         for message in objects(body.get("messages")):
-            yield from content_texts(message, "content", "text", "refusal")
-            yield from strings(message, "refusal", *(() if _has_signed(message) else _REASONING))
-            calls = [obj(call.get("function") or call.get("custom")) for call in objects(message.get("tool_calls"))]
-            for call in (*calls, obj(message.get("function_call"))):
-                for key in call.keys() & {"arguments", "input"}:
-                    yield from leaves(call, key)
+            yield from in_turn(message, _texts(message))
         yield from content_texts(obj(body.get("prediction")), "content", "text")
 
     def unrepeatable(self, body: Json) -> str | None:

@@ -8,7 +8,7 @@ from guard.core.errors import GuardError
 from guard.formats import sse
 from guard.formats.base import ONLY_WARMS, RUNS_HOSTED, Format, Reader, model_of, only
 from guard.formats.messages_reply import MESSAGE_STOP, THOUGHTS, MessagesReader
-from guard.formats.turns import Place, as_parts, from_user, leaves, strings, takes_instruction
+from guard.formats.turns import Place, arguments, as_parts, from_user, in_turn, strings, takes_instruction
 from guard.formats.wire import Json, dumps, obj, objects, string
 from guard.text.content import well_formed
 
@@ -121,8 +121,8 @@ def _texts(holder: Json, key: str) -> Iterator[Place]:
             yield from strings(block, "text")
             for citation in objects(block.get("citations")):
                 yield from strings(citation, "cited_text", "document_title", "title")
-        elif kind in ("tool_use", "server_tool_use", "mcp_tool_use") and "input" in block:
-            yield from leaves(block, "input")
+        elif kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
+            yield from arguments(block, "input")
         elif kind in ("tool_result", "mcp_tool_result", "search_result", "document"):
             yield from strings(block, "title", "context")
             yield from strings(source, "data") if source.get("type") == "text" else _texts(source or block, "content")
@@ -180,7 +180,7 @@ class Messages(Format):
     def texts(self, body: Json) -> Iterator[Place]:
         yield from _texts(body, "system")
         for turn in objects(body.get("messages")):
-            yield from _texts(turn, "content")
+            yield from in_turn(turn, _texts(turn, "content"))
 
     def unrepeatable(self, body: Json) -> str | None:
         if body.get("max_tokens") == 0:

@@ -7,7 +7,16 @@ from guard.core.case import Case, Message
 from guard.core.errors import GuardError
 from guard.formats.base import ONLY_WARMS, RUNS_HOSTED, Format, Reader, model_of, only
 from guard.formats.responses_reply import ResponsesReader
-from guard.formats.turns import Place, content_texts, from_user, instructed, leaves, strings, takes_instruction
+from guard.formats.turns import (
+    Place,
+    arguments,
+    content_texts,
+    from_user,
+    in_turn,
+    instructed,
+    strings,
+    takes_instruction,
+)
 from guard.formats.wire import Json, obj, objects, string
 
 _CLIENT_TOOLS = ("function", "custom", "apply_patch", "local_shell", "computer", "computer_use_preview")
@@ -26,6 +35,8 @@ _INERT_ITEMS = frozenset(
 def _chat_part(part: Json) -> Json:
     if "text" in part or "refusal" in part:
         return {"type": "text", "text": part.get("text") or part.get("refusal")}
+    if printed := [string(part[key]) for key in ("stdout", "stderr") if key in part]:
+        return {"type": "text", "text": "\n".join(printed)}
     if part.get("type") == "input_image" and part.get("image_url"):
         return {"type": "image_url", "image_url": {"url": part["image_url"]}}
     return part
@@ -85,6 +96,20 @@ def _client_runs(tool: Json) -> bool:
     return tool.get("execution") == "client" if kind == "tool_search" else kind in _CLIENT_TOOLS
 
 
+def _variables(body: Json) -> Iterator[Place]:
+    variables = obj(obj(body.get("prompt")).get("variables"))
+    for name, value in variables.items():
+        yield from strings(value, "text") if isinstance(value, dict) else strings(variables, name)
+
+
+def _texts(item: Json) -> Iterator[Place]:
+    for key in ("content", "output", "results"):
+        yield from content_texts(item, key, "text", "refusal", "stdout", "stderr")
+    yield from arguments(item, "arguments", "input", "code", "queries")
+    for action in (obj(item.get("action")), obj(item.get("operation")), *objects(item.get("actions"))):
+        yield from arguments(action, "command", "commands", "diff", "query", "queries", "text")
+
+
 class Responses(Format):
     route = "responses"
     end_of_stream = b""
@@ -111,21 +136,17 @@ class Responses(Format):
             model=model_of(body),
         )
 
+    def turns(self, body: Json) -> list[Message]:
+        """An app fills a stored prompt's variables with its user's words."""
+        filled = [{"role": "user", "content": place.holder[place.key]} for place in _variables(body)]
+        return super().turns(body) + filled
+
     def texts(self, body: Json) -> Iterator[Place]:
         yield from strings(body, "instructions", "input")
-        variables = obj(obj(body.get("prompt")).get("variables"))
-        for name, value in variables.items():
-            yield from strings(value, "text") if isinstance(value, dict) else strings(variables, name)
+        yield from _variables(body)
         for item in objects(body.get("input")):
-            if _kind(item) in ("reasoning", *_HIDDEN_ITEMS):
-                continue
-            for key in ("content", "output", "results"):
-                yield from content_texts(item, key, "text", "refusal", "stdout", "stderr")
-            for key in item.keys() & {"arguments", "input", "code", "queries"}:
-                yield from leaves(item, key)
-            for action in (obj(item.get("action")), obj(item.get("operation")), *objects(item.get("actions"))):
-                for key in sorted(action.keys() & {"command", "commands", "diff", "query", "queries", "text"}):
-                    yield from leaves(action, key)
+            if _kind(item) not in ("reasoning", *_HIDDEN_ITEMS):
+                yield from in_turn(item, _texts(item))
 
     def unrepeatable(self, body: Json) -> str | None:
         if body.get("prompt"):

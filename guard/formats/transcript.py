@@ -30,8 +30,8 @@ class Fragment:
 class Encoded(Json):
     """A holder for a value that came as an object, not as a string: it shows JSON text, and writes edits back."""
 
-    def __init__(self, holder: Json, key: str) -> None:
-        super().__init__({key: json.dumps(holder[key], ensure_ascii=False, sort_keys=True)})
+    def __init__(self, holder: Json, key: str, *, sort_keys: bool = True) -> None:
+        super().__init__({key: json.dumps(holder[key], ensure_ascii=False, sort_keys=sort_keys)})
         self._holder = holder
 
     def __setitem__(self, key: str, text: str) -> None:

@@ -1,28 +1,33 @@
 """What the formats' requests share: a list of turns, whose content is a string or a list of parts."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+from guard.formats.transcript import Encoded
 from guard.formats.wire import Json, objects, string
-
-Place = tuple[Any, Any]
-"""A string in a request, as the object or list that holds it and its key or index there."""
 
 _BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 
+class Place(NamedTuple):
+    """A string in a request, as the object or list that holds it and its key or index there."""
+
+    holder: Any
+    key: Any
+    by_model: bool = False
+    """It is part of an earlier reply."""
+
+
 def strings(holder: Json, *keys: str) -> Iterator[Place]:
-    return ((holder, key) for key in keys if isinstance(holder.get(key), str))
+    return (Place(holder, key) for key in keys if isinstance(holder.get(key), str))
 
 
-def leaves(holder: Any, key: str | int) -> Iterator[Place]:
-    """The value if it is a string, or else every string inside it."""
-    value = holder[key]
-    if isinstance(value, str):
-        yield holder, key
-    elif isinstance(value, dict | list):
-        for inner in value if isinstance(value, dict) else range(len(value)):
-            yield from leaves(value, inner)
+def arguments(holder: Json, *keys: str) -> Iterator[Place]:
+    """An object or a list is one JSON text, so that its keys and numbers are read too, and a key labels its value."""
+    yield from strings(holder, *keys)
+    for key in keys:
+        if isinstance(holder.get(key), dict | list):
+            yield Place(Encoded(holder, key, sort_keys=False), key)
 
 
 def content_texts(holder: Json, key: str, *part_keys: str) -> Iterator[Place]:
@@ -30,9 +35,15 @@ def content_texts(holder: Json, key: str, *part_keys: str) -> Iterator[Place]:
     if isinstance(parts := holder.get(key), list):
         for at, part in enumerate(parts):
             if isinstance(part, str):
-                yield parts, at
+                yield Place(parts, at)
             elif isinstance(part, dict):
                 yield from strings(part, *part_keys)
+
+
+def in_turn(turn: Json, places: Iterable[Place]) -> Iterator[Place]:
+    """The places, marked as the model's if the turn is an answer or, in Responses, a call."""
+    by_model = turn.get("role") == "assistant" or string(turn.get("type")).endswith("_call")
+    return (place._replace(by_model=by_model) for place in places)
 
 
 def as_parts(content: Any, part_type: str) -> list[Any]:

@@ -13,6 +13,7 @@ from guard.core.case import Case
 from guard.core.errors import GuardError, explain
 from guard.core.work import CURRENT, Priority, Work, off_loop
 from guard.formats.base import Format
+from guard.formats.turns import Place
 from guard.formats.wire import Json, dumps
 from guard.llm.endpoint import Endpoint, Headers
 from guard.llm.extra_calls import Origin
@@ -100,8 +101,9 @@ async def masked_body(
         return None
     raw, body = await connection.json()
     served = _policy(connection, service, where, client, form.prompt(body))
+    options = body.pop("guard", None)  # its passages would go upstream unmasked
     masks = await _masked(served, form, body, len(raw), [])
-    return dumps(body) if masks and masks.values else raw
+    return dumps(body) if options or (masks and masks.values) else raw
 
 
 async def _read(
@@ -146,7 +148,7 @@ async def _masked(served: ServedPolicy, form: Format, body: Json, size: int, pas
         return None
     masks = Masks(served.masking, history_hidden=form.history_hidden(body))
     CURRENT.set(Work(Priority.BLOCKING, size))
-    await off_loop(masks.hide, [*form.texts(body), *((passages, at) for at in range(len(passages)))])
+    await off_loop(masks.hide, [*form.texts(body), *(Place(passages, at) for at in range(len(passages)))])
     return masks
 
 

@@ -178,3 +178,27 @@ def test_download_fetches_the_models_of_input_checks(monkeypatch, tmp_path):
     (path := tmp_path / "guard.yaml").write_text(json.dumps({"policies": {"default": policy}}))
     cli.download(path)
     assert fetched == ["classify:acme/injections"]
+
+
+def call_and_result(output, kind="function_call"):
+    return [{"type": kind, "call_id": "c"}, {"type": f"{kind}_output", "call_id": "c", "output": output}]
+
+
+@pytest.mark.parametrize("policy", ["word", "flags"])
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("messages", {"messages": [{"role": "user", "content": "BAD"}, {"role": "assistant", "content": "Well,"}]}),
+        ("chat/completions", {"messages": [{"role": "human", "content": "BAD"}]}),
+        ("responses", {"input": call_and_result("BAD") + call_and_result("Fine.")}),
+        ("responses", {"input": call_and_result([{"stdout": "", "stderr": "BAD"}], "shell_call")}),
+        ("responses", {"prompt": {"id": "pmpt_1", "variables": {"topic": "BAD"}}}),
+    ],
+)
+def test_new_input_is_checked_wherever_it_stands(server, policy, route, body):
+    assert server.http.post(f"/p/{policy}/v1/{route}", json=body).headers["x-guard-reasons"] == "input:word"
+
+
+def test_a_turn_that_has_been_answered_is_not_flagged_again(server):
+    turns = [{"role": role, "content": text} for role, text in (("user", "BAD"), ("assistant", "No."), ("user", "Hi"))]
+    assert server.verdict(turns, policy="flags")["action"] == "pass"

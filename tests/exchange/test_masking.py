@@ -8,13 +8,14 @@ from guard.checks.pii import Pii
 from guard.masking.addresses import LOOK_AHEAD, in_address
 from tests.exchange.support import FLAGS, WITH_TOOLS, ask, stored, ways
 from tests.support.servers import request
-from tests.support.wire import Say, signature
+from tests.support.wire import Say, signature, streamed_text
 
 CHAT = ("chat", False)
 EMAIL, CARD, OTHER = "li.wei@fastmail.com", "4242 4242 4242 4242", "m.okafor@proton.me"
 ASKED = f"I am {EMAIL} and my card is {CARD}. Is that right?"
 MASKED = "I am [EMAIL_1] and my card is [CARD_1]. Is that right?"
 MASK = {"pii": {"mask": True, "restore_in_tools": ["send_mail"]}}
+NOTICE = {"notice": "Check it."}
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +28,7 @@ def server(start):
             "busy": {"input_checks": MASK | {"polite": judged}, "checks": every_call, "on_flag": {"retry_with": "big"}},
             "live": {"input_checks": MASK, "stream": "live"},
             "leaks": {"input_checks": MASK, "checks": {"pii": {"redact": True}}},
+            "all": {"input_checks": MASK, "checks": {"pii": {"redact": True}, "word": FLAGS}, "on_flag": NOTICE},
             "secret": {"input_checks": MASK, "checks": {"prompt_leak": {"secrets": [OTHER]}}},
             "shadow": {"input_checks": MASK, "mode": "shadow"},
         },
@@ -167,9 +169,11 @@ def test_a_masked_secret_is_still_a_leak_of_the_prompt(server, upstream):
 def test_routes_that_read_a_conversation_without_answering_get_it_masked(server, upstream, path):
     upstream.script()
     body = request(ASKED) if path.startswith("messages") else {"model": "m", "input": ASKED}
+    body["guard"] = {"retrieval_context": OTHER}
     for policy in ("default", "shadow"):
         server.http.post(f"/p/{policy}/v1/{path}", json=body).raise_for_status()
     assert [(call.target, call.prompt) for call in upstream.calls] == [(f"/v1/{path}", MASKED), (f"/v1/{path}", ASKED)]
+    assert OTHER not in sent(upstream)
 
 
 def test_turns_that_the_upstream_holds_cannot_call_up_a_new_value(server, upstream):
@@ -183,7 +187,7 @@ def test_if_masking_fails_nothing_goes_upstream(server, upstream, monkeypatch):
     monkeypatch.setattr("guard.masking.masks._MOST_VALUES", 1)
     assert server.chat(ASKED).status_code == 400
     monkeypatch.setattr(Pii, "hits", lambda *_: 1 / 0)
-    assert (server.chat(ASKED).status_code, upstream.calls) == (500, [])
+    assert (server.chat("A text not seen before.").status_code, upstream.calls) == (500, [])
 
 
 @ways()
@@ -207,3 +211,71 @@ def test_a_request_with_nothing_to_mask_goes_upstream_as_its_own_bytes(server, u
     raw = b'{ "model":"m",  "messages":[{"role":"user","content":"caf\\u00e9"}], "top_p":1.50 }'
     server.http.post("/v1/chat/completions", content=raw).raise_for_status()
     assert [call.raw for call in upstream.calls] == [raw]
+
+
+def after_a_call(route, arguments, text=ASKED):
+    """A request whose history holds a call with these arguments."""
+    user, written = {"role": "user", "content": text}, json.dumps(arguments)
+    if route == "responses":
+        return {"input": [user, {"type": "function_call", "call_id": "c", "name": "look", "arguments": written}]}
+    if route == "messages":
+        use = {"type": "tool_use", "id": "c", "name": "look", "input": arguments}
+        return {"messages": [user, {"role": "assistant", "content": [use]}]}
+    call = {"id": "c", "type": "function", "function": {"name": "look", "arguments": written}}
+    return {"messages": [user, {"role": "assistant", "tool_calls": [call]}]}
+
+
+@pytest.mark.parametrize("route", ["chat/completions", "responses", "messages"])
+@pytest.mark.parametrize(
+    ("text", "given", "wanted"),
+    [
+        (ASKED, {"z": "[EMAIL_1]", "a": "[EMAIL_2]"}, {"z": "[EMAIL_1]", "a": "[LITERAL_1]"}),
+        (f"{EMAIL} wrote [EMAIL_1]", {"quote": "[EMAIL_1]"}, {"quote": "[LITERAL_1]"}),
+        ("Hi", {"card": 4242424242424242, OTHER: "owner"}, {"card": "[CARD_1]", "[EMAIL_1]": "owner"}),
+        ("Hi", {"ssn": "536904399", "share": 0.536904399}, {"ssn": "[US_SSN_1]", "share": 0.536904399}),
+    ],
+)
+def test_an_earlier_call_is_masked_whole_and_keeps_its_own_placeholders(server, upstream, route, text, given, wanted):
+    upstream.script()
+    server.http.post(f"/v1/{route}", json=after_a_call(route, given, text)).raise_for_status()
+    (turns,) = upstream.calls[0].body.values()
+    assert json.dumps(turns[1]) == json.dumps(*[whole[1] for whole in after_a_call(route, wanted).values()])
+
+
+def test_a_value_in_a_json_result_comes_back_without_its_escapes(server, upstream):
+    upstream.script("It is [EMAIL_1].")
+    result = json.dumps({"to": EMAIL}).replace("@", "\\u0040")
+    assert ask(server, CHAT, tool_result=result).text == f"It is {EMAIL}."
+
+
+def test_a_turn_is_scanned_once_however_often_it_is_sent(server, upstream, monkeypatch):
+    upstream.script()
+    scanned, hits = [], Pii.hits
+    monkeypatch.setattr(Pii, "hits", lambda self, text: scanned.append(text) or hits(self, text))
+    turns = [{"role": "user", "content": f"Turn {number} is from {EMAIL}."} for number in range(3)]
+    for count in (1, 2, 3):
+        server.chat(turns[:count])
+    assert (scanned, EMAIL in sent(upstream)) == ([turn["content"] for turn in turns], False)
+
+
+def test_the_score_route_masks_all_but_inline_files(server, upstream):
+    upstream.script(judge='{"reason": "Fine.", "score": 9}')
+    call = {"name": "pay", "input_parameters": {"card": 4242424242424242}}
+    case = {"input": f"data: {EMAIL}", "actual_output": "Yes.", "tools_called": [call], "model": "m"}
+    server.http.post("/guard/score", json=case | {"policy": "busy"}).raise_for_status()
+    assert ("data: [EMAIL_1]" in sent(upstream), "[CARD_1]" in sent(upstream)) == (True, True)
+    assert (EMAIL in sent(upstream), "4242" in sent(upstream)) == (False, False)
+
+
+@ways()
+def test_values_come_back_around_a_redaction_and_before_a_notice(server, upstream, way):
+    text = f"It is BAD, [EMAIL_1]. Ask {OTHER} about [CARD_1]"
+    for size in (1, 7, len(text)):
+        upstream.script(Say(text, pieces=[text[at : at + size] for at in range(0, len(text), size)]))
+        assert ask(server, way, "all", ASKED).text == f"It is BAD, {EMAIL}. Ask [EMAIL] about {CARD}\n\nCheck it."
+
+
+def test_each_choice_gets_its_values_back(server, upstream):
+    upstream.script([Say(text, pieces=list(text)) for text in ("BAD [CARD_1]", "To [EMAIL_1], then.")])
+    stream = server.chat(ASKED, policy="all", n=2, stream=True).content
+    assert [streamed_text(stream, index) for index in (0, 1)] == [f"BAD {CARD}\n\nCheck it.", f"To {EMAIL}, then."]
