@@ -97,4 +97,13 @@ class Config(BaseModel):
             own = self.policies.get(client.policy)
             if own is None or (own.offline and client.policy != "default"):
                 raise GuardError(f"clients.{at}.policy: no policy for live traffic is named {client.policy}")
-        return {n: ServedPolicy.build(n, settings, self.judges, self._folder) for n, settings in self.policies.items()}
+        built = {n: ServedPolicy.build(n, settings, self.judges, self._folder) for n, settings in self.policies.items()}
+        for name, settings in self.policies.items():
+            judge = settings.on_flag.retry_with
+            on_upstream = judge and not self.judges.get(judge, JudgeSettings()).base_url
+            if on_upstream and self.upstream.effective_sampling == "off":
+                raise GuardError(
+                    f"policies.{name}.on_flag.retry_with: upstream.sampling is off, so no request is repeated there; "
+                    f"give the judge {judge} its own base_url"
+                )
+        return built

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from httpx_aiohttp import AiohttpTransport
 
 from guard.core.errors import Failed
-from guard.llm.providers import PROVIDERS, provider_for
+from guard.llm.providers import PROVIDERS
 from guard.llm.quirks import Quirks
 from guard.llm.quota import Quota
 from guard.llm.settings import EndpointSettings, secret
@@ -39,7 +39,7 @@ class Endpoint:
     ) -> None:
         assert settings.base_url is not None
         self.base = httpx.URL(settings.base_url)
-        self.provider_name = settings.provider or provider_for(settings.base_url)
+        self.provider_name = settings.provider_name
         self.provider = PROVIDERS[self.provider_name]
         self.extra_body = self.provider.extra_body | settings.extra_body
         self.key = secret(settings.api_key_env) if settings.api_key_env else None

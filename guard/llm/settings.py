@@ -7,7 +7,7 @@ import httpx
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt, field_validator
 
 from guard.core.errors import GuardError
-from guard.llm.providers import PROVIDERS, Sampling
+from guard.llm.providers import PROVIDERS, Sampling, provider_for
 
 
 def _base_url(value: str) -> str:
@@ -49,6 +49,11 @@ class EndpointSettings(BaseModel):
             raise ValueError(f"must be one of {', '.join(PROVIDERS)}")
         return name
 
+    @property
+    def provider_name(self) -> str:
+        """The preset that is named, or else the one for the host."""
+        return self.provider or provider_for(self.base_url or "")
+
 
 class JudgeSettings(EndpointSettings):
     temperature: NonNegativeFloat | None = None
@@ -68,6 +73,10 @@ class UpstreamSettings(EndpointSettings):
     def _bare_off(cls, value: Any) -> Any:
         """YAML reads a bare `off` as false."""
         return "off" if value is False else value
+
+    @property
+    def effective_sampling(self) -> Sampling:
+        return self.sampling or (PROVIDERS[self.provider_name].sampling if self.base_url else "parallel")
 
 
 class BudgetSettings(BaseModel):

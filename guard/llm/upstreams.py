@@ -26,7 +26,7 @@ class Upstreams:
         self.main: Endpoint | None = None
         if upstream.base_url:
             self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, client=client)
-        self.sampling = upstream.sampling or (self.main.provider.sampling if self.main else "parallel")
+        self.sampling = upstream.effective_sampling
         preset = self.main is not None and self.main.provider.messages
         self.guards_messages = preset if upstream.messages is None else upstream.messages
         self.extra_key = secret(upstream.extra_api_key_env) if upstream.extra_api_key_env else None

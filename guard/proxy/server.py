@@ -31,7 +31,6 @@ from guard.config.policies import require_online
 from guard.core.errors import GuardError
 from guard.inference import DEMO_MODEL, available_cpus
 from guard.llm.endpoint import client_for
-from guard.llm.providers import provider_for
 from guard.llm.settings import secret
 from guard.proxy.access import Access
 from guard.proxy.app import ADMIN_TOKEN, PLAYGROUND, app_for
@@ -190,7 +189,7 @@ def _announce(launch: Launch, config: Config) -> None:
             playground += f"#token={os.environ[ADMIN_TOKEN]}"
             log.info("Console: %s/guard/ui, with the token %s", launch.address, os.environ[ADMIN_TOKEN])
     else:
-        provider = config.upstream.provider or provider_for(base_url)
+        provider = config.upstream.provider_name
         log.info("Guarding %s (provider: %s).", base_url.partition("?")[0], provider)
     if os.environ.get(ADMIN_TOKEN):
         log.info("Playground: %s", playground)

@@ -55,3 +55,12 @@ def test_a_bad_client_or_webhook_is_refused_by_name(monkeypatch, upstream, confi
         monkeypatch.setenv(name, value)
     with pytest.raises(GuardError, match=re.escape(message)):
         create_app(config | {"store": {"enabled": False}})
+
+
+@pytest.mark.parametrize("keys", [{"sampling": "off"}, {"provider": "fastgpt"}])
+def test_a_retry_that_could_never_be_made_is_refused(upstream, keys):
+    policy = {"checks": {}, "on_flag": {"retry_with": "big"}}
+    config = {"upstream": {"base_url": upstream.url} | keys, "policies": {"default": policy}}
+    with pytest.raises(GuardError, match=r"on_flag\.retry_with: upstream\.sampling is off"):
+        Guard.from_config(config | {"judges": {"big": {"model": "big"}}})
+    assert Guard.from_config(config | {"judges": {"big": {"base_url": upstream.url}}}).policies
