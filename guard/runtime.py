@@ -82,6 +82,11 @@ class Guard:
             self._upstreams[loop] = Upstreams(self.config.upstream, self.config.judges, self._budget, self._client)
         return self._upstreams[loop]
 
+    @property
+    def masks(self) -> bool:
+        """Whether any policy does."""
+        return any(served.masking for served in self.policies.values())
+
     def policy(self, name: str | Policy = "default", checks: Sequence[str] | None = None) -> Policy:
         """A policy, cut down to `checks`: its own, or built-in types at their defaults."""
         if isinstance(name, str) and name not in self.policies:

@@ -94,6 +94,10 @@ class Reader(ABC):
         """The named events that add to the text which the client has so far, or begin one."""
 
     @abstractmethod
+    def stand_in(self, request: Json) -> None:
+        """No reply will be read, so a block names the request's model, and reports that no tokens were used."""
+
+    @abstractmethod
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         """A body with the message in place of these choices, and nothing else of them."""
 
@@ -133,6 +137,10 @@ class Format(ABC):
     @abstractmethod
     def prompt(self, body: Json, choice: int = 0) -> Case:
         """The request as a case with no answer. Raises `GuardError` only for what no upstream would take."""
+
+    def skip_stand_in(self, body: Json) -> bool:
+        """Where the request continues a reply that the upstream never made, lead it past that. True if it did."""
+        return False
 
     def turns(self, body: Json) -> list[Message]:
         """The whole input, whichever choice it is for."""

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import ClassVar
 
 from guard.formats import sse
-from guard.formats.base import Reader, only
+from guard.formats.base import Reader, model_of, only
 from guard.formats.transcript import TOOL, Choice, Fragment, Step
 from guard.formats.wire import Json, integer, obj, objects
 
@@ -24,6 +24,7 @@ class ChoicesReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._envelope: Json = {}
+        self._own_usage: Json = {}
         self._spoken: set[int] = set()
         """The choices of which the client has a text, from which a block's message must be set apart."""
 
@@ -88,12 +89,16 @@ class ChoicesReader(Reader):
         said = {"index": choice, **self.saying(choice, text, streamed=True), "finish_reason": None}
         return [(b"", self._wrap(self.chunk_object, [said]))]
 
+    def stand_in(self, request: Json) -> None:
+        self._envelope = {"model": model_of(request) or ""}
+        self._own_usage = {"usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}}
+
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         kept = {index: entry for index, entry in indexed(payload or {}) if index not in choices}
         for index in choices:
             notice = self.saying(index, message, streamed=False)
             kept[index] = {"index": index, **notice, "logprobs": None, "finish_reason": "content_filter"}
-        usage = only(payload or {}, ("usage",))
+        usage = only(payload or self._own_usage, ("usage",))
         return self._wrap(self.body_object, [kept[index] for index in sorted(kept)]) | usage
 
     def without(self, payload: Json, choices: Collection[int]) -> Json | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from guard.formats import sse
-from guard.formats.base import Reader, only
+from guard.formats.base import Reader, model_of, only
 from guard.formats.transcript import Encoded, Fragment, Step
 from guard.formats.wire import Json, integer, obj, objects, string
 
@@ -178,6 +178,9 @@ class MessagesReader(Reader):
             events.insert(0, (b"content_block_start", self._unopened.pop(at)))
         place = {"index": at - sum(dropped < at for dropped in self._dropped)}
         return [(name, event | place) for name, event in events]
+
+    def stand_in(self, request: Json) -> None:
+        self._envelope["model"] = model_of(request) or ""
 
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         return self._envelope | _REFUSED | {"content": [{"type": "text", "text": message}], "usage": self._usage}

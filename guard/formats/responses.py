@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from guard.core.case import Case, Message
 from guard.core.errors import GuardError
 from guard.formats.base import ONLY_WARMS, RUNS_HOSTED, Format, Reader, model_of, only
-from guard.formats.responses_reply import ResponsesReader
+from guard.formats.responses_reply import OWN_ID, ResponsesReader
 from guard.formats.turns import (
     Place,
     arguments,
@@ -135,6 +135,13 @@ class Responses(Format):
             response_format=form or None,
             model=model_of(body),
         )
+
+    def skip_stand_in(self, body: Json) -> bool:
+        if not string(body.get("previous_response_id")).startswith(OWN_ID):
+            return False
+        if before := body.pop("previous_response_id").removeprefix(OWN_ID):
+            body["previous_response_id"] = before
+        return True
 
     def turns(self, body: Json) -> list[Message]:
         """An app fills a stored prompt's variables with its user's words."""

@@ -5,10 +5,13 @@ import time
 from collections.abc import Collection
 from typing import Any
 
-from guard.formats.base import Reader, only, tokens
+from guard.formats.base import Reader, model_of, only, tokens
 from guard.formats.transcript import TOOL, Encoded, Fragment, Step
 from guard.formats.wire import Json, dumps, integer, obj, objects, string
 from guard.text.content import well_formed
+
+OWN_ID = "resp_guard"
+"""The id of a response that the upstream never made. That of the response before it follows, if there is one."""
 
 # An event's family: the field that it writes, the key of its `.done` text, and the list that holds its part.
 _FAMILIES = {
@@ -244,11 +247,17 @@ class ResponsesReader(Reader):
             for number, (name, event) in enumerate(events, self._sent.next_number)
         ]
 
+    def stand_in(self, request: Json) -> None:
+        usage: Json = dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0)
+        usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+        own_id = OWN_ID + string(request.get("previous_response_id"))
+        self._envelope = {"id": own_id, "model": model_of(request) or "", "usage": usage}
+
     def blocked_body(self, payload: Json | None, choices: Collection[int], message: str) -> Json:
         return self._blocked([_refusal(message)])
 
     def _blocked(self, output: list[Json]) -> Json:
-        defaults = {"id": "resp_guard", "created_at": int(time.time()), "model": "", "tools": []}
+        defaults = {"id": OWN_ID, "created_at": int(time.time()), "model": "", "tools": []}
         filtered = {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}, "error": None}
         return defaults | self._envelope | filtered | {"object": "response", "output": output}
 

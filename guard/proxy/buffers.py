@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from guard.core.engine import Outcome
@@ -45,6 +45,12 @@ class Buffer:
     def block(self, choice: int) -> None:
         """Nothing more of the choice leaves."""
         self.blocked.add(choice)
+
+    def stand_in(self, request: Json, choices: Iterable[int]) -> None:
+        """Be the blocked reply to a request that never went upstream."""
+        self._reader.stand_in(request)
+        for choice in choices:
+            self.block(choice)
 
     def _without_voided(self, payload: Json, step: Step) -> Json | None:
         """Signed reasoning leaves as it is or not at all, since the upstream refuses it once it has been edited."""

@@ -6,13 +6,12 @@ from contextlib import AsyncExitStack, aclosing, suppress
 
 from guard.core.verdict import Verdict
 from guard.formats import sse
-from guard.formats.wire import dumps
 from guard.llm.endpoint import NETWORK_ERRORS, Headers
 from guard.proxy.buffers import BodyBuffer, Buffer, EventBuffer
 from guard.proxy.errors import HttpError
 from guard.proxy.exchange import Exchange, Outcomes
 from guard.proxy.gating import Gating
-from guard.proxy.headers import JSON, UNCOVERED
+from guard.proxy.headers import UNCOVERED
 from guard.proxy.response import Response
 from guard.proxy.upstream_reply import UpstreamReply
 
@@ -35,16 +34,16 @@ def unanswered(exchange: Exchange, verdict: Verdict) -> Response:
     """The block of a request that never went upstream, in the form in which its answer would have come."""
     if error := exchange.block_error(verdict):
         return error
-    form, asked, message = exchange.origin.format, exchange.origin.body, exchange.block_message()
+    form, asked = exchange.origin.format, exchange.origin.body
     choices, headers = range(min(_MOST_CHOICES, form.choice_count(asked))), exchange.headers(verdict)
     if not asked.get("stream"):
-        shown = {"guard": verdict.for_client()} if exchange.details else {}
-        body = form.reader().blocked_body(None, choices, message) | shown
-        return Response(200, [JSON, *headers], dumps(body), "guard")
-    buffer = EventBuffer(form, gated=False)
-    for choice in choices:
-        buffer.block(choice)
-    events = buffer.finish(verdict.for_client(), exchange.block_message)
+        whole = BodyBuffer(form, b"", [])
+        whole.stand_in(asked, choices)
+        kind, body = whole.finish(verdict.for_client() if exchange.details else None, exchange.block_message)
+        return Response(200, [*kind, *headers], body, "guard")
+    stream = EventBuffer(form, gated=False)
+    stream.stand_in(asked, choices)
+    events = stream.finish(verdict.for_client(), exchange.block_message)
     own = [(b"content-type", b"text/event-stream"), (b"x-guard-stream", b"hold")]
     return Response(200, [*own, *headers], events, "guard")
 

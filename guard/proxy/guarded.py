@@ -97,7 +97,7 @@ async def masked_body(
 ) -> bytes | None:
     """For a route that takes a conversation and does not answer it. None where the body is to be relayed unread."""
     form = where.conversation
-    if not form or connection.scope["method"] != "POST" or not any(p.masking for p in service.guard.policies.values()):
+    if not form or connection.scope["method"] != "POST" or not service.guard.masks:
         return None
     raw, body = await connection.json()
     served = _policy(connection, service, where, client, form.prompt(body))
@@ -118,13 +118,14 @@ async def _read(
             options = _Options.model_validate(body.pop("guard") or {})
         except ValidationError as error:
             raise GuardError(explain(error, "guard")) from None
+    skipped = form.skip_stand_in(body)
     prompt, passages = form.prompt(body), options.retrieval_context
     served = _policy(connection, service, where, client, prompt)
     if served.inputs and served.policy.mode == "enforce" and not form.is_text(body):
         raise GuardError(f"The policy {served.policy.name} has input_checks, so the prompt must be text.")
     if masks := await _masked(served, form, body, len(raw), passages or []):
         prompt = form.prompt(body)
-    if has_options or (masks and masks.values):
+    if has_options or skipped or (masks and masks.values):
         raw = dumps(body)
     prompt = prompt.model_copy(update={"retrieval_context": passages})
     origin = Origin(form, body, prompt, where.path, query, forwarded(connection))

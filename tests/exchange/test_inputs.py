@@ -202,3 +202,19 @@ def test_new_input_is_checked_wherever_it_stands(server, policy, route, body):
 def test_a_turn_that_has_been_answered_is_not_flagged_again(server):
     turns = [{"role": role, "content": text} for role, text in (("user", "BAD"), ("assistant", "No."), ("user", "Hi"))]
     assert server.verdict(turns, policy="flags")["action"] == "pass"
+
+
+@pytest.mark.parametrize("route", ["chat", "completions", "responses", "messages"])
+def test_a_blocked_input_names_the_model_and_uses_no_tokens(server, route):
+    reply = json.loads(ask(server, (route, False), "word", "BAD").raw)
+    assert (reply["model"], reply["usage"]["output_tokens" if route in WITH_TOOLS[1:] else "total_tokens"]) == ("m", 0)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("first", [{}, {"previous_response_id": "resp_1"}])
+def test_a_stored_conversation_goes_on_after_blocked_inputs(server, upstream, first, stream):
+    responses, chain = server.sdk("/p/word").responses, first
+    for text in ("BAD", "Still BAD", "Sorry."):
+        reply = responses.create(model="m", input=text, stream=stream, **chain)
+        chain = {"previous_response_id": ([*reply][-1].response if stream else reply).id}
+    assert [call.body for call in upstream.calls] == [{"model": "m", "input": "Sorry.", "stream": stream} | first]
