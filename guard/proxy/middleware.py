@@ -1,6 +1,7 @@
 """The guard around an ASGI app that serves a model's routes itself."""
 
 import os
+import re
 from urllib.parse import quote
 
 from starlette.routing import Match
@@ -12,6 +13,7 @@ from guard.formats import CHAT, FORMATS, MESSAGES
 from guard.llm.endpoint import client_for
 from guard.proxy.app import app_for
 from guard.proxy.in_process import BASE_URL, VISIT, InProcess, Visit
+from guard.proxy.paths import READS_CONVERSATION
 from guard.proxy.service import Service
 from guard.runtime import Guard
 
@@ -38,12 +40,13 @@ class GuardMiddleware:
         elif any(route.matches(scope)[0] == Match.FULL for route in self._proxy.routes):
             await self._unless_the_app_has_it(scope, receive, send)
         else:
-            await self.app(scope, receive, send)
+            await self.app(self._without_policy(scope), receive, send)
 
     def _guarded(self, scope: Scope) -> tuple[Visit, Scope] | None:
         """Where the app serves the route, and the request as the proxy would get it.
 
         An app may have `/responses` or `/messages` of its own, so only chat completions are known without `/v1`.
+        A route that reads a conversation without answering it is the guard's only where a policy masks.
         """
         if scope["method"] != "POST":
             return None
@@ -51,15 +54,27 @@ class GuardMiddleware:
         segments = [segment for segment in scope["path"].removeprefix(root).split("/") if segment]
         policy = segments[:2] if segments[:1] == ["p"] and segments[2:3] == ["v1"] else []
         own = "".join(f"/{segment}" for segment in segments[len(policy) :])
+        parent, _, last = own.rpartition("/")
+        masked = last.lower() in READS_CONVERSATION and self._service.guard.masks
+        own, action = (parent, [last]) if masked else (own, [])
         for form in FORMATS:
             if own.lower().endswith(f"/{form.route}" if form is CHAT else f"/v1/{form.route}"):
-                if form is MESSAGES and self._leaves_messages():
+                if form is MESSAGES and not masked and self._leaves_messages():
                     self._service.warn_of_unguarded_messages()
                     return None
-                path = "/".join(("", *policy, "v1", form.route))
+                path = "/".join(("", *policy, "v1", form.route, *action))
                 visit = Visit(scope, root * scope["path"].startswith(root) + own[: -1 - len(form.route)])
                 return visit, {**scope, "root_path": "", "path": path, "raw_path": quote(path).encode()}
         return None
+
+    def _without_policy(self, scope: Scope) -> Scope:
+        """A client whose base URL is `/p/NAME/v1` also lists models and asks for embeddings there."""
+        root = re.escape(scope.get("root_path", ""))
+        named = re.match(rf"({root})?/p/([^/]+)(?=/v1/)", scope["path"])
+        if not named or named[2] not in self._service.guard.policies:
+            return scope
+        path = (named[1] or "") + scope["path"][named.end() :]
+        return {**scope, "path": path, "raw_path": quote(path).encode()}
 
     def _leaves_messages(self) -> bool:
         """Under `unguarded: refuse` a route that is not guarded goes to the proxy, which refuses it."""

@@ -15,7 +15,7 @@ _TEXTLESS = re.compile(
     r"(^|/)(embeddings|moderations|rerank|(de)?tokenize|responses/input_tokens|count_tokens|health|version|tags"
     r"|files|files/[^/]+|models|models/(?P<model>.+)|(uploads|images|audio|fine_tuning|vector_stores)(/.*)?)$"
 )
-_READS_CONVERSATION = ("count_tokens", "input_tokens", "compact")
+READS_CONVERSATION = ("count_tokens", "input_tokens", "compact")
 _ACTION = re.compile(r"[:/]([a-z_]+)$")
 _RUNS_MODEL = ("generate", "predict", "infer", "explain")
 _SAFE = "/:@!$&'()*+,=;"
@@ -83,5 +83,5 @@ def destination(raw_path: str, base_path: str, guards_messages: bool) -> Destina
         return Destination(quote("/".join((*before, form.route)), _SAFE), policy, form, textless=False)
     path = quote("/".join(segments), _SAFE + "%") + ("/" if segments and raw_path.endswith("/") else "")
     parent, _, last = lowered.rpartition("/")
-    conversation = _format(parent) if last in _READS_CONVERSATION else None
+    conversation = _format(parent) if last in READS_CONVERSATION else None
     return Destination(path, policy, None, _textless(lowered), opted_out=form is MESSAGES, conversation=conversation)

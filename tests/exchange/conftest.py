@@ -25,11 +25,11 @@ def start(upstream, models, environment, tmp_path_factory):
     """Starts a guard for a module's tests to share. Each policy may be asked for by name."""
     with ExitStack() as stack:
 
-        def started(policies, **config):
+        def started(policies, around=None, **config):
             policies = {"default": {}} | policies
             config["policies"] = {name: {"checks": {}, "selectable": True} | keys for name, keys in policies.items()}
             config["upstream"] = {"base_url": upstream.url, "messages": True}
             config["store"] = {"url": f"sqlite:///{tmp_path_factory.mktemp('store')}/guard.db", "keep_passed": 1}
-            return stack.enter_context(closing(ThreadServer(config, models)))
+            return stack.enter_context(closing(ThreadServer(config, models, around)))
 
         yield started
