@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from guard.checks.pii.hit import Hit
+from guard.checks.pii.hit import LOGIN_CHARACTER, Hit
 from guard.checks.pii.naming import Passage, ending_in
 from guard.core.escapes import Unescaped
 
@@ -33,7 +33,9 @@ _NAMED_KEY = re.compile(
 )
 _KEY_LABEL = ending_in(f"(?:{_KEY_NAMES})s?")
 _LONG_WORD = re.compile(r"(?<![\w+/=.:-])[\w+/-]{16,}+={0,2}(?![\w(@]|\.\w)", re.ASCII)
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}:([^\s/@<>{}$*\[\]]{6,128})@[A-Za-z0-9]")
+_URL_PASSWORD = re.compile(
+    rf'://(?:{LOGIN_CHARACTER}{{0,64}}|<[\w-]{{1,32}}>):([^\s/@<>{{}}$*\[\]"]{{6,128}})@[A-Za-z0-9]'
+)
 _PLACEHOLDER = re.compile(
     r"your|xxxxxx|placeholder|changeme|redacted|^(?:my|db)?_?(?:pass(?:word|wd)?|secret)\d*$", re.I
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from email_validator import EmailNotValidError, validate_email
 
-from guard.checks.pii.hit import Hit
+from guard.checks.pii.hit import LOGIN_CHARACTER, Hit
 
 _REACH = 200
 
@@ -23,7 +23,7 @@ _NO_MAILBOX = re.compile(
 )
 
 _LOGIN_BEFORE = re.compile(
-    r"""(?: ://[^\s/@]*
+    rf"""(?: ://(?:{LOGIN_CHARACTER}|:|(?<=//)<[\w-]++>:)*
     | (?<![\w-]) (?:ssh|autossh|ssh-copy-id|sftp|sshfs|mosh|kinit|ProxyJump)
       (?: \ +-[\w-]++ (?:[ =](?:"[^"]*+"|[^\s-]\S*+))? )* (?:\ (?:in)?to|\ (?:in\ )?as)? \ +["'`]? (?:[\w.@:-]++,)?
     )\Z""",

@@ -10,6 +10,8 @@ Entity = Literal["email", "phone", "card", "iban", "us_ssn", "cn_id", "secret"]
 # A number that goes on, or is part of a decimal, a hash or a name in code, is some other number.
 NUMBER_START = r"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_)(?<![0-9]\.)"
 NUMBER_END = r"(?![A-Za-z0-9]|_[A-Za-z0-9]|\.[0-9])"
+# Of a user or password in a URL. Any other character ends the URL, as in compact JSON, a table or Chinese prose.
+LOGIN_CHARACTER = r"[A-Za-z0-9._~%!$&*+={}-]"
 
 
 class Hit(NamedTuple):

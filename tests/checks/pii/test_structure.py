@@ -20,6 +20,11 @@ KEY = "q7Rw2LmZ9xKp4TnV8cYd3HsB"
 
 # Each text has its values between « and », and must hold no others.
 LABELLED = [
+    '{"url":"https://acme.io","email":"«ada.lee@acme.io»"}',
+    "Acme,https://acme.io,«ada.lee@acme.io»\n|https://acme.io|«bo@acme.io»|",
+    "官网：https://acme.io，邮箱：«ada.lee@acme.io»",
+    "<td>https://acme.io</td><td>«ada@acme.io»</td> https://acme.io?to=«bo@acme.io»",
+    "postgres://<user>:«q7Rw2LmZ»@db.acme.io redis://${USER}:«q7Rw2LmY»@db.acme.io ftp://ada@files.acme.io",
     "| Name | SSN | Staff no |\n|---|---|---|\n| Ada | «412736058» | 412736059 |\n| Bo | «412736057» | 7 |",
     "Name | **Mobile**\n--- | ---\nAda | «2127365000»",
     "| Note | Phone |\n|:-|-:|\n| Left early. Back soon. | «2127365000» |\n| a \\| b | «2127365001» |",
