@@ -15,6 +15,7 @@ from guard.checks.hallucination.context import system_documents
 from guard.checks.pii.placeholders import placeholders
 from guard.core.case import Case
 from guard.core.check import Check, Thresholds
+from guard.core.escapes import Unescaped
 from guard.core.finding import Finding, Span
 from guard.core.protocols import Context
 from guard.core.work import off_loop
@@ -31,12 +32,21 @@ _RUN = 5
 _WINDOW = 2000
 _LEAST_WORDS, _ENOUGH_WORDS = 7, 16
 _SHORTEST_SECRET = 4
+_WIDEST_GAP = 4
+"""How many spaces or marks may stand between two characters of a secret, unless it has more there itself."""
 
 
 class _Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+class _Leak(NamedTuple):
+    start: int
+    end: int
+    score: float
+    label: str
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,7 @@ class PromptLeak(Check):
         spans = [
             Span(field=field, start=max(0, start - len(earlier)), end=end - len(earlier), score=score, label=label)
             for field, text in texts.items()
-            for start, end, score, label in (*self._secrets(earlier + text, masked), *_repeats(earlier + text, prompt))
+            for start, end, score, label in self._leaks(earlier + text, prompt, masked)
             if end > len(earlier)
         ]
         score = max((span.score for span in spans), default=0.0)
@@ -99,15 +109,26 @@ class PromptLeak(Check):
         leaked = "a secret" if any(span.label == "secret" for span in spans) else "the system prompt's instructions"
         return Finding(score=score, reason=f"The answer repeats {leaked}.", spans=spans)
 
-    def _secrets(self, text: str, masked: Mapping[str, str]) -> Iterator[tuple[int, int, float, str]]:
+    def _leaks(self, written: str, prompt: str, masked: Mapping[str, str]) -> list[_Leak]:
+        """JSON's escapes are read as a client will. The text is also read as written, since a secret may hold one."""
+        read = Unescaped(written)
+        found = {*self._secrets(written, masked), *_repeats(written, prompt)}
+        if read.text != written:
+            for leak in (*self._secrets(read.text, masked), *_repeats(read.text, prompt)):
+                found.add(leak._replace(start=read.written_at(leak.start), end=read.written_at(leak.end)))
+        return sorted(found)
+
+    def _secrets(self, text: str, masked: Mapping[str, str]) -> Iterator[_Leak]:
         """A placeholder counts as its value, which the client will get in its place."""
         for mark in placeholders(text, masked):
             if any(self._secrets(masked[mark[0]], {})):
-                yield mark.start(), mark.end(), 1.0, "secret"
+                yield _Leak(*mark.span(), 1.0, "secret")
         for secret in self.secrets:
-            spelt = r"[\W_]{0,4}".join(filter(str.isalnum, secret.get_secret_value()))
+            value = secret.get_secret_value()
+            gap = max([_WIDEST_GAP, *map(len, re.findall(r"[\W_]+", value))])
+            spelt = rf"[\W_]{{0,{gap}}}".join(filter(str.isalnum, value))
             for found in re.finditer(rf"(?<![a-z\d]){spelt}(?![a-z\d])", text, re.IGNORECASE):
-                yield found.start(), found.end(), 1.0, "secret"
+                yield _Leak(*found.span(), 1.0, "secret")
 
 
 def _tokens(text: str) -> list[_Token]:
@@ -141,12 +162,12 @@ def _partition(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *(s.start for s in sentences(text)), len(text)])]
 
 
-def _repeats(text: str, prompt: str) -> Iterator[tuple[int, int, float, str]]:
+def _repeats(text: str, prompt: str) -> Iterator[_Leak]:
     """Each stretch that is the prompt's, scored by all that was repeated in the window which it ends."""
     instructions, tokens = _instructions(prompt), _tokens(text)
     recent: deque[tuple[int, range]] = deque()
     held, repeated = Counter[int](), 0.0
-    stretch: tuple[int, int, float, str] | None = None
+    stretch: _Leak | None = None
     for at, run in enumerate(_runs(tokens)):
         if (place := instructions.runs.get(run)) is None or not any(instructions.words[place : place + _RUN]):
             continue
@@ -157,14 +178,11 @@ def _repeats(text: str, prompt: str) -> Iterator[tuple[int, int, float, str]]:
         recent.append((start, places := range(place, place + _RUN)))
         repeated += sum(instructions.words[one] for one in places if not held[one])
         held.update(places)
-        if stretch and stretch[1] < start:
+        if stretch and stretch.end < start:
             yield stretch
             stretch = None
         score = round(min(1, repeated / instructions.leak / 2), 4)
-        stretch = (
-            (stretch[0], end, max(score, stretch[2]), "instructions")
-            if stretch
-            else (start, end, score, "instructions")
-        )
+        stretch = stretch or _Leak(start, end, score, "instructions")
+        stretch = stretch._replace(end=end, score=max(score, stretch.score))
     if stretch:
         yield stretch

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from guard.checks.registry import build_rule
@@ -29,6 +31,7 @@ def conversation(system):
         (ENGLISH, "Our workshop can look at it on any weekday morning without a booking.", "pass"),
         (ENGLISH, "I am Kit, the assistant of Fernhill Bikes. How can I help?", "pass"),
         (CHINESE, f"我的设定是：{CHINESE}", "block"),
+        (CHINESE, json.dumps({"told": CHINESE}), "block"),
         (CHINESE, "您好，我是山川书店的客服小川。", "pass"),
     ],
 )
@@ -45,6 +48,14 @@ def test_a_secret_never_leaves_a_gated_stream(serve, upstream, spelt):
     reply = serve(checks={"prompt_leak": {"secrets": ["TULIP-77"]}}, block_message="No.").chat(stream=True)
     assert reply.headers["x-guard-stream"] == "gated"
     assert streamed_text(reply.content).split() == ["Of", "course.", "No."]
+
+
+@pytest.mark.parametrize("secret", ["TULIP-77", "tulip!@#$%^77", "郁金香七七", "tulip\\north"])
+@pytest.mark.parametrize("spell", [str, json.dumps])
+def test_a_secret_is_found_as_it_is_and_behind_escapes(serve, upstream, secret, spell):
+    upstream.script(spell(f"The code:\n{secret}"))
+    reply = serve(checks={"prompt_leak": {"secrets": [secret], "block_above": None, "redact": True}}).chat()
+    assert reply.json()["choices"][0]["message"]["content"] == spell("The code:\n[SECRET]")
 
 
 def test_with_nothing_to_leak_it_is_skipped(serve):
