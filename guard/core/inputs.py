@@ -60,6 +60,14 @@ class InputChecks:
         return finding
 
 
+class _Turn(Case):
+    """A turn as both the input and the answer. It holds no reasoning, so a `<think>` tag in it hides nothing."""
+
+    @property
+    def answer_start(self) -> int:
+        return 0
+
+
 class InputScoring:
     """One request under the input checks."""
 
@@ -112,7 +120,7 @@ class InputScoring:
         turns = asyncio.Semaphore(_AT_ONCE)
 
         async def of_turn(name: str, at: int) -> Finding:
-            turn = Case.model_construct(input=texts[at], actual_output=texts[at], model=self._model)
+            turn = _Turn.model_construct(input=texts[at], actual_output=texts[at], model=self._model)
             async with turns:
                 finding = await self._checks.finding(name, turn, self._scoring, deadline)
             spans = [span.model_copy(update={"field": f"input.{at}"}) for span in finding.spans]
