@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 
 from guard.checks.function import FunctionCheck
 from guard.checks.judged import Dag
@@ -84,8 +84,14 @@ def _described(check: Check) -> list[Any]:
 
 
 def _digest(value: object) -> str:
-    encoded = json.dumps(value, default=lambda v: sorted(v, key=str) if isinstance(v, set | frozenset) else repr(v))
-    return hashlib.sha256(encoded.encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(value, default=_encodable).encode()).hexdigest()[:32]
+
+
+def _encodable(value: object) -> object:
+    """Every secret prints as the same stars, which would hide a change of one."""
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else repr(value)
 
 
 class Journal:

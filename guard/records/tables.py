@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import warnings
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
@@ -128,7 +129,7 @@ def _visible_sheets(path: Path, content: bytes) -> dict[str, list[list[str]]]:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # Some writers state a wrong size.
                     sheets[sheet.title] = [list(map(_shown, cells)) for cells in sheet.iter_rows()]
-    except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError):
+    except (BadZipFile, EOFError, LookupError, OSError, SyntaxError, TypeError, ValueError, zlib.error):
         raise GuardError(f"{path} is not an Excel workbook, or is damaged or has a password") from None
     return sheets
 
@@ -140,8 +141,10 @@ def _shown(cell: Any) -> str:
             return ""
         case bool(truth):
             return str(truth).upper()
-        case int(number) | float(number):
-            return f"{number * 100:.15g}%" if cell.number_format.endswith("%") else f"{number:.15g}"
+        case int(number) | float(number) if cell.number_format.endswith("%"):
+            return f"{number * 100:.15g}%"
+        case float(number):
+            return f"{number:.15g}"
         case datetime() as moment:
             return moment.isoformat(" ").removesuffix(" 00:00:00")
     return _EXCEL_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), str(cell.value)).replace("\r\n", "\n")

@@ -118,6 +118,12 @@ def test_another_threshold_or_judge_reuses_nothing(work, change, code):
     assert (work.run(), len(work.upstream.calls), len(work.lines)) == (code, 1, 1)
 
 
+def test_another_secret_reuses_nothing(work):
+    for secret, code in (("TULIP-77", 0), ("1932", 1)):
+        work.configure({"prompt_leak": {"secrets": [secret]}})
+        assert work.run(RIGHT) == code
+
+
 @pytest.mark.parametrize("content", ["My notes", '{"input": "Hi"}\n', "[1]\n"])
 def test_someone_elses_file_is_left_as_it_is(work, content):
     other = work.folder / "other.jsonl"

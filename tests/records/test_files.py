@@ -39,6 +39,11 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def damaged(book):
+    start = book.index(name := b"xl/worksheets/sheet1.xml") + len(name)
+    return book[:start] + b"\xff" * 8 + book[start + 8 :]
+
+
 def cases(tmp_path, name, content):
     path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -82,6 +87,7 @@ REFUSED = {
     "utf16le.csv": ("input,actual_output".encode("utf-16-le"), "line 1 holds a NUL.* is not UTF-8"),
     "fenced.csv": (f"```csv\n{TABLE}```\n", "wrapped in a Markdown code block"),
     "book.xlsx": (b"PK", "not an Excel workbook"),
+    "damaged.xlsx": (damaged(workbook(Cases=SHEET)), "or is damaged"),
     "book.xls": (b"", "save it as .xlsx"),
     "headless.xlsx": (workbook(Cases=[["Hi", "Hello"]]), "no header row"),
     "total.xlsx": (workbook(Cases=[*SHEET, ["Total", 42]]), "sheet Cases, row 4 looks like a row of totals"),
@@ -107,9 +113,9 @@ def test_a_bad_file_gets_a_message_with_the_place_and_the_cause(tmp_path, name):
 
 
 def test_a_workbooks_cells_are_read_as_they_were_typed(tmp_path):
-    typed = [0.125, date(1932, 3, 19), True, 1932, "a_x000D_\nb"]
+    typed = [0.125, date(1932, 3, 19), True, 4111111111111111, "a_x000D_\nb"]
     read = cases(tmp_path, "a.xlsx", workbook(Cases=[SHEET[0], *(["?", value] for value in typed)]))
-    assert [case.actual_output for case in read] == ["12.5%", "1932-03-19", "TRUE", "1932", "a\nb"]
+    assert [case.actual_output for case in read] == ["12.5%", "1932-03-19", "TRUE", "4111111111111111", "a\nb"]
 
 
 def test_a_sheet_that_is_not_read_is_named(tmp_path):
