@@ -99,7 +99,8 @@ def count(archive: Archive, scope: Filters) -> Traffic:
 
 def _by_check(group: Row) -> dict[str, str]:
     """What each check made of the answers. One may only flag an answer that another blocks."""
-    found = dict.fromkeys(filter(None, (group["original_reasons"] or "").split(", ")), "replaced")
+    earlier = (group["original_reasons"] or "").split(", ")
+    found = {check: "replaced" for check in earlier if check and not check.endswith(":failed")}
     for reason in filter(None, group["reasons"].split(", ")):
         check = reason.removesuffix(":failed")
         action = "block" if check in group["blocking"].split(", ") else "flag"

@@ -332,6 +332,12 @@ async def test_answers_picked_for_being_wrong_are_left_out_when_the_queue_has_en
     assert await calibrate(queued + picked, max_error=0.1, all_labels=True) is None
 
 
+async def test_exported_test_cases_are_left_out(calibrate):
+    marked = [row | {"test": index < 100} for index, row in enumerate(rows(500))]
+    exported = [row | {"keep_probability": 1} for row in marked]
+    assert [(await calibrate(given, max_error=0.2)).report["labels"] for given in (marked, exported)] == [500, 400]
+
+
 def test_the_first_file_format_still_loads():
     calibration = Calibration.load(FIXTURES / "calibration-1.json")
     assert calibration.probability(Finding(score=0.25)) == pytest.approx(0.2)

@@ -143,6 +143,11 @@ def _flat(row: Row) -> dict[str, Any]:
     return row.values
 
 
+def _is_test(values: Mapping[str, Any]) -> bool:
+    """An exported test case is no part of the traffic. In any other file, `test` is the user's own column."""
+    return "keep_probability" in values and str(values.get("test")).lower() == "true"
+
+
 async def from_file(
     path: Path,
     check: str,
@@ -166,6 +171,7 @@ async def from_file(
     distinct = {
         str(values["id"]) if "keep_probability" in values and values.get("id") else index: (row, values)
         for index, (row, values) in enumerate(zip(rows, records, strict=True))
+        if not _is_test(values)
     }
     read = [(row, _answer(values, row.where, check)) for row, values in distinct.values()]
     if any(name in values for values in records for name in ("findings", "score", check)):

@@ -59,20 +59,18 @@ class HeldOut:
     probability: Floats
     passed: NDArray[np.bool_]
     base_rate: Floats
-    folds_reached: int
 
     @classmethod
     def of(cls, sample: Sample, aim: Aim, *, high_is_bad: bool = False, seed: int = 0) -> "HeldOut":
         probability, base_rate, passed = np.zeros(len(sample)), np.zeros(len(sample)), np.zeros(len(sample), bool)
-        folds, reached = sample.parts(FOLDS, seed), 0
+        folds = sample.parts(FOLDS, seed)
         for fold in range(FOLDS):
             here = folds == fold
             seen, unseen = sample.take(~here), sample.take(here)
             fitted = fit(seen, aim, high_is_bad=high_is_bad)
             probability[here], passed[here] = fitted.probabilities(unseen), fitted.passes(unseen)
             base_rate[here] = np.average(seen.correct, weights=seen.weight)
-            reached += fitted.reached
-        return cls(sample, probability, passed, base_rate, reached)
+        return cls(sample, probability, passed, base_rate)
 
     def bins(self, count: int = _BINS) -> tuple[Floats, Floats, Floats]:
         """The mean probability, the share right and the share of the weight, in bins of equal weight.
