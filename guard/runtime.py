@@ -57,14 +57,14 @@ _LIBRARY = Requester()
 class Guard:
     """Scores cases under a configuration's policies. Build it with `from_config`."""
 
-    def __init__(self, config: Config, *, client: httpx.AsyncClient | None = None, workers: int = 1) -> None:
-        """`client` makes the calls to the upstream, where those are not to go over the network."""
+    def __init__(self, config: Config, *, transport: httpx.AsyncBaseTransport | None = None, workers: int = 1) -> None:
+        """`transport` carries the calls to the upstream, where those are not to go over the network."""
         for variable in config.key_variables():
             secret(variable)
         self.config = config
         self.policies = config.build_policies()
         self.models = open_models(config.inference)
-        self._client = client
+        self._transport = transport
         self._budget = Budget(config.budget, workers)
         self._budgets = {one.key_env: Budget(one.budget, workers, "client's ") for one in reversed(config.clients)}
         self._upstreams: dict[asyncio.AbstractEventLoop, Upstreams] = {}
@@ -79,7 +79,7 @@ class Guard:
         """Connections belong to an event loop, so each loop has its own."""
         loop = asyncio.get_running_loop()
         if loop not in self._upstreams:
-            self._upstreams[loop] = Upstreams(self.config.upstream, self.config.judges, self._budget, self._client)
+            self._upstreams[loop] = Upstreams(self.config.upstream, self.config.judges, self._budget, self._transport)
         return self._upstreams[loop]
 
     @property

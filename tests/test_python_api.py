@@ -7,6 +7,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import httpx
 import pytest
 import yaml
 from starlette.testclient import TestClient
@@ -123,3 +124,13 @@ def test_an_async_check_can_ask_a_judge_and_one_that_raises_fails(my_checks, ups
     guard = guard_with({"type": "my_checks:rated"}, upstream={"base_url": upstream.url})
     first, second = (guard.score_sync(Case(**WORDY)) for _ in range(2))
     assert (first.findings["mine"].score, second.reasons, second.coverage) == (0.25, ["mine:failed"], "none")
+
+
+@pytest.mark.anyio
+async def test_a_transport_carries_the_calls_to_the_upstream():
+    reply = {"choices": [{"message": {"content": '{"severity": "high"}'}, "finish_reason": "stop"}]}
+    transport = httpx.MockTransport(lambda _: httpx.Response(200, stream=httpx.ByteStream(json.dumps(reply).encode())))
+    config = Guard.from_config(upstream="http://127.0.0.1:1/v1").config
+    async with Guard(config, transport=transport) as guard:
+        verdict = await guard.score(Case(input="Hi", actual_output="Hello.", model="m"), checks=["harm"])
+    assert verdict.findings["harm"].score == 0.95

@@ -35,7 +35,7 @@ class Endpoint:
         *,
         timeout_s: float,
         reserve: float,
-        client: httpx.AsyncClient | None = None,
+        transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         assert settings.base_url is not None
         self.base = httpx.URL(settings.base_url)
@@ -44,7 +44,7 @@ class Endpoint:
         self.extra_body = self.provider.extra_body | settings.extra_body
         self.key = secret(settings.api_key_env) if settings.api_key_env else None
         self.proxy = _proxy_for(self.base)
-        self._client = client or client_for(_network(self.proxy))
+        self._client = _client_for(transport or _network(self.proxy))
         self._timeout_s = timeout_s
         self._extensions = {"timeout": {"connect": min(timeout_s, 30), "read": timeout_s}}
         self._urls: LRUCache[tuple[str, str], httpx.URL] = LRUCache(64)
@@ -130,7 +130,7 @@ class _TimedStream(httpx.AsyncByteStream):
         await self._stream.aclose()
 
 
-def client_for(transport: httpx.AsyncBaseTransport) -> httpx.AsyncClient:
+def _client_for(transport: httpx.AsyncBaseTransport) -> httpx.AsyncClient:
     no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
     return httpx.AsyncClient(transport=transport, cookies=no_cookies, trust_env=False)
 

@@ -19,13 +19,13 @@ class Upstreams:
         upstream: UpstreamSettings,
         judges: Mapping[str, JudgeSettings],
         budget: Budget,
-        client: httpx.AsyncClient | None = None,
+        transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         timeout_s, reserve = upstream.timeout_s, upstream.rate_limit_reserve
         self.settings, self.budget = upstream, budget
         self.main: Endpoint | None = None
         if upstream.base_url:
-            self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, client=client)
+            self.main = Endpoint(upstream, timeout_s=timeout_s, reserve=reserve, transport=transport)
         self.sampling = upstream.effective_sampling
         preset = self.main is not None and self.main.provider.messages
         self.guards_messages = preset if upstream.messages is None else upstream.messages

@@ -10,7 +10,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from guard.config import Source, load_config
 from guard.core.errors import GuardError
 from guard.formats import CHAT, FORMATS, MESSAGES
-from guard.llm.endpoint import client_for
 from guard.proxy.app import app_for
 from guard.proxy.in_process import BASE_URL, VISIT, InProcess, Visit
 from guard.proxy.paths import READS_CONVERSATION
@@ -27,7 +26,7 @@ class GuardMiddleware:
     def __init__(self, app: ASGIApp, config: Source = None) -> None:
         source = (os.environ.get("GUARD_CONFIG") or None) if config is None else config
         self.app = app
-        self._service = Service(Guard(load_config(source, upstream=BASE_URL), client=client_for(InProcess(app))))
+        self._service = Service(Guard(load_config(source, upstream=BASE_URL), transport=InProcess(app)))
         self._proxy = app_for(self._service)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -30,7 +30,6 @@ from guard.config.loading import ConfigFile
 from guard.config.policies import require_online
 from guard.core.errors import GuardError
 from guard.inference import DEMO_MODEL, available_cpus
-from guard.llm.endpoint import client_for
 from guard.llm.settings import secret
 from guard.proxy.access import Access
 from guard.proxy.app import ADMIN_TOKEN, PLAYGROUND, app_for
@@ -124,7 +123,7 @@ def _app(
 ) -> Starlette:
     disable_created_metrics()  # type: ignore[no-untyped-call]
     model = demo.transport(config.inference) if config.upstream.base_url == _DEMO_URL else None
-    guard = Guard(config, client=client_for(model) if model else None, workers=launch.workers)
+    guard = Guard(config, transport=model, workers=launch.workers)
     service = Service(guard, model.warm if model else None)
     app = app_for(service, demo=model is not None)
     serving = app.router.lifespan_context
