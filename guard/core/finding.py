@@ -10,6 +10,7 @@ Action = Literal["pass", "flag", "block"]
 Score = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 SEVERITY: dict[Action, int] = {"pass": 0, "flag": 1, "block": 2}
+_GRAVITY: tuple[Status, ...] = ("skipped", "scored", "unchecked", "partial", "failed")
 
 
 def worst(actions: Iterable[Action]) -> Action:
@@ -48,3 +49,14 @@ class Finding(BaseModel):
     spans: list[Span] = []
     evidence: dict[str, Any] = {}
     """JSON for admins and `/guard/score` alone, such as `samples` and `reflections` (lists of text)."""
+
+
+def worse(old: Finding, new: Finding, high_is_bad: bool) -> Finding:
+    """One check's findings on two pieces of text, as one: the worse score, and the graver status."""
+    pick = max if high_is_bad else min
+    scored = [finding for finding in (old, new) if finding.score is not None]
+    gravest = max(old, new, key=lambda finding: _GRAVITY.index(finding.status))
+    top = pick(scored, key=lambda finding: finding.score or 0) if scored else gravest
+    parts = {key: pick(f.parts[key] for f in (old, new) if key in f.parts) for key in old.parts | new.parts}
+    reason = gravest.reason if gravest.status == "failed" and top.action in (None, "pass") else top.reason
+    return top.model_copy(update={"status": gravest.status, "parts": parts, "reason": reason})

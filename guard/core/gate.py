@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from guard.core.case import Case, ToolCall
 from guard.core.engine import Outcome, Scoring
-from guard.core.finding import Finding, Span, Status
+from guard.core.finding import Finding, Span, worse
 from guard.core.work import off_loop
 from guard.text.sentences import sentences
 
-_GRAVITY: tuple[Status, ...] = ("skipped", "scored", "unchecked", "partial", "failed")
 _CASE_FIELDS = {"content": "actual_output", "reasoning": "reasoning", "refusal": "refusal"}
 _MOST_PRECEDING = 50_000
 _NOT_REACHED = Finding(status="unchecked", reason="The answer was blocked before its end.")
@@ -99,13 +98,3 @@ class Gate:
 
 def _placed(spans: Iterable[Span], field: str, offset: int) -> list[Span]:
     return [s.model_copy(update={"field": field, "start": s.start + offset, "end": s.end + offset}) for s in spans]
-
-
-def worse(old: Finding, new: Finding, high_is_bad: bool) -> Finding:
-    pick = max if high_is_bad else min
-    scored = [finding for finding in (old, new) if finding.score is not None]
-    gravest = max(old, new, key=lambda finding: _GRAVITY.index(finding.status))
-    top = pick(scored, key=lambda finding: finding.score or 0) if scored else gravest
-    parts = {key: pick(f.parts[key] for f in (old, new) if key in f.parts) for key in old.parts | new.parts}
-    reason = gravest.reason if gravest.status == "failed" and top.action in (None, "pass") else top.reason
-    return top.model_copy(update={"status": gravest.status, "parts": parts, "reason": reason})

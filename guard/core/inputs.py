@@ -11,8 +11,7 @@ from cachetools import LRUCache
 
 from guard.core.case import Case, Message, message_text
 from guard.core.engine import Scoring
-from guard.core.finding import Finding
-from guard.core.gate import worse
+from guard.core.finding import Finding, worse
 from guard.core.policy import Policy
 from guard.core.protocols import Context
 from guard.core.verdict import Verdict

@@ -37,10 +37,6 @@ class Splitter:
     def __init__(self) -> None:
         self._buffer = bytearray()
 
-    @property
-    def between_events(self) -> bool:
-        return not self._buffer
-
     def feed(self, chunk: bytes) -> list[Event]:
         buffer = self._buffer
         searched = max(0, len(buffer) - 3)

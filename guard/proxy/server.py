@@ -188,8 +188,7 @@ def _announce(launch: Launch, config: Config) -> None:
             playground += f"#token={os.environ[ADMIN_TOKEN]}"
             log.info("Console: %s/guard/ui, with the token %s", launch.address, os.environ[ADMIN_TOKEN])
     else:
-        provider = config.upstream.provider_name
-        log.info("Guarding %s (provider: %s).", base_url.partition("?")[0], provider)
+        log.info("Guarding %s (provider: %s).", base_url.partition("?")[0], config.upstream.provider_name)
     if os.environ.get(ADMIN_TOKEN):
         log.info("Playground: %s", playground)
     log.info("Set your app's base URL to %s/v1", launch.address)

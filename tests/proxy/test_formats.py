@@ -68,8 +68,8 @@ pytestmark = pytest.mark.parametrize("form", FORMATS, ids=lambda form: form.rout
 def test_all_text_of_the_conversation_and_nothing_else_can_be_rewritten(form):
     before = json.dumps(REQUESTS[form.route])
     body = json.loads(before)
-    for holder, key in form.texts(body):
-        holder[key] += "!"
+    for holder, key, _ in form.texts(body):
+        holder[key] = holder[key].replace(TEXT, f"{TEXT}!").replace(KEPT, f"{KEPT}!")
     assert json.dumps(body) == before.replace(TEXT, f"{TEXT}!")
 
 
