@@ -27,6 +27,8 @@ class Reader(ABC):
     def __init__(self) -> None:
         self.transcript = Transcript()
         self.streamed = True
+        self.commentary_field = "reasoning"
+        """Where a message on the way to the answer goes. The checks read it as they do reasoning."""
 
     def read_body(self, raw: bytes) -> tuple[Json | None, Step]:
         payload = loads(raw)

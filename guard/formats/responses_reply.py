@@ -66,7 +66,7 @@ class ResponsesReader(Reader):
         self._envelope: Json = {}
         self._sent = _SentItems()
         self._asides: dict[int, bool] = {}
-        """By an item's index: whether it is a message on the way to the answer, which is read as reasoning is."""
+        """By an item's index: whether it is commentary, a message on the way to the answer."""
         self._dropped: set[int] = set()
         self._added: Json | None = None
         """A message of the guard's own."""
@@ -157,7 +157,7 @@ class ResponsesReader(Reader):
     def _field(self, field: str, place: Place) -> str:
         if field == TOOL:
             return self.transcript.choice(0).tool_field(place[0])
-        return "reasoning" if field == "content" and self._asides.get(place[0]) else field
+        return self.commentary_field if field == "content" and self._asides.get(place[0]) else field
 
     def _grow(self, field: str, place: Place, holder: Json, key: str) -> list[Fragment]:
         if not isinstance(holder.get(key), str):
@@ -178,7 +178,7 @@ class ResponsesReader(Reader):
         # Gateways renumber items in the closing event, so any part of this field may be the one repeated.
         likely = [(field, self._ranges[field, place])] if (field, place) in self._ranges else []
         # And a message's phase may be known only once it is whole.
-        fields = (field, "content") if self._asides.get(place[0]) and field == "reasoning" else (field,)
+        fields = (field, "content") if self._asides.get(place[0]) and field == self.commentary_field else (field,)
         for name, (start, end) in (*likely, *((n, span) for (n, _), span in self._ranges.items() if n in fields)):
             if len(text) <= end - start <= 2 * len(text) and _repeats(holder, key, choice.text(name, start, end)):
                 choice.growing.discard(name)

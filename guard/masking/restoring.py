@@ -18,6 +18,7 @@ from guard.masking.addresses import LOOK_AHEAD, in_address
 from guard.masking.masks import Masks
 
 _UNFINISHED = re.compile(rf"\[[A-Z_]{{0,12}}\d{{0,9}}(?:\].{{0,{LOOK_AHEAD - 1}}})?\Z", re.DOTALL)
+_SHOWN = ("content", "refusal", "commentary")
 _LONGEST_PLACEHOLDER = 32
 _INLINE_BYTES = 16_384
 
@@ -28,6 +29,7 @@ class Restorer:
     def __init__(self, masks: Masks, form: Format, *, structured: bool) -> None:
         self._masks, self._structured = masks, structured
         self._reader, self._edits = form.reader(), Edits()
+        self._reader.commentary_field = "commentary"
         self._settled: dict[tuple[int, str], int] = {}
         self._queue: deque[tuple[sse.Event, Json | None, Step]] = deque()
 
@@ -67,7 +69,7 @@ class Restorer:
         for choice in self._reader.transcript.choices.values():
             for field, length in list(choice.lengths.items()):
                 listed = choice.tool_names.get(field) in self._masks.masking.restore_in_tools
-                if (listed or field in ("content", "refusal")) and self._settled.get((choice.index, field), 0) < length:
+                if (listed or field in _SHOWN) and self._settled.get((choice.index, field), 0) < length:
                     self._restore(choice, field, growing=not final and field in choice.growing)
 
     def _restore(self, choice: Choice, field: str, *, growing: bool) -> None:

@@ -279,3 +279,10 @@ def test_each_choice_gets_its_values_back(server, upstream):
     upstream.script([Say(text, pieces=list(text)) for text in ("BAD [CARD_1]", "To [EMAIL_1], then.")])
     stream = server.chat(ASKED, policy="all", n=2, stream=True).content
     assert [streamed_text(stream, index) for index in (0, 1)] == [f"BAD {CARD}\n\nCheck it.", f"To {EMAIL}, then."]
+
+
+@ways(["responses"])
+def test_values_come_back_in_commentary(server, upstream, way):
+    upstream.script(Say("Sent to [EMAIL_1].", commentary="Mailing [EMAIL_1] now. ", reasoning="Use [EMAIL_1]."))
+    answer = ask(server, way, text=ASKED)
+    assert (answer.text, answer.reasoning) == (f"Mailing {EMAIL} now. Sent to {EMAIL}.", "Use [EMAIL_1].")
