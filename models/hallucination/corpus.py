@@ -32,8 +32,6 @@ _MOST_ROWS |= dict.fromkeys(("ragtruth_data2txt", "ragtruth_recent", "memerag"),
 _MOST_ROWS |= {"search_engines": 500, "summedits": 600, "faithbench": 150, "qags": 150}
 """The same random rows on every run, so that two cores can measure everything within the hour."""
 
-_TUNING = dict.fromkeys(("train/factcg", "train/expertqa", "train/wice", "expertqa", "wice")) | {"train/begin": 2000}
-
 Row = dict[str, Any]
 
 
@@ -60,25 +58,9 @@ def example_groups() -> list[Row]:
     return [group for path in paths for group in yaml.safe_load(path.read_bytes())]
 
 
-def tuning_rows(data: Path) -> list[Row]:
-    """For the cross-encoder. The blend is fitted on other rows, so that it learns how far to trust it on new text."""
-    fitted = {row["id"] for name in TRAINING for row in rows(data, name)}
-    public = [row for name, most in _TUNING.items() for row in _sample(data, name, most) if row["id"] not in fitted]
-    return public + 2 * [row for group in example_groups() if _tunes(group) for row in _example_rows(group)]
-
-
-def _sample(data: Path, name: str, most: int | None) -> list[Row]:
-    found = read_lines(data / "grounding" / f"{name}.jsonl.gz")
-    return random.Random(SEED).sample(found, len(found))[:most]
-
-
-def _tunes(group: Row) -> bool:
-    return str(group["context"]).isascii() and zlib.crc32(str(group["context"]).encode()) % 5 < 3
-
-
 def rows(data: Path, name: str) -> list[Row]:
     if name == "examples":
-        found = [row for group in example_groups() if not _tunes(group) for row in _example_rows(group)]
+        found = [row for group in example_groups() for row in _example_rows(group)]
     elif name == "altered":
         found = altered([*rows(data, "ragtruth_qa"), *rows(data, "ragtruth_summary")])
     elif name == "support_agent":

@@ -11,16 +11,14 @@ from typing import Literal
 from guard.checks.hallucination.conversation import Conversation
 from guard.checks.hallucination.fields import FLAGS, Fields
 from guard.checks.hallucination.figures import SURELY_DERIVED, Figure, Sources, among, figures, respelled
-from guard.checks.hallucination.index import Found, Index, Passage
+from guard.checks.hallucination.index import Index, Passage
 from guard.checks.hallucination.words import NEGATORS, STEMMED, han_share, is_figure, keys, names, size, words
-from guard.text.language import language
 from guard.text.polarity import after_yes_or_no, as_statement, says_yes
 from guard.text.values import Value, values, without_values
 
 _MOST_PASSAGES = 3
 _MOST_SHORT_PASSAGES = 6
 _PREMISE_WORDS = 48
-_WIDE_PREMISE_WORDS = 96
 _SHORT_ANSWER = 3
 """A reply of no more words than this means nothing without the question."""
 _BARE_YES_BYTES = 24
@@ -122,8 +120,7 @@ class Reader:
         unnamed = sorted(names(claim) & unknown)
         if across:
             novel, unnamed = [], []
-        wide = self._widened(chosen, found, said) if not across and language(claim) == "en" else chosen
-        premise, surroundings = (f"{index.quote(at)} {own}".strip() for at in (wide, {*wide, *found.relevant[:8]}))
+        premise, surroundings = (f"{index.quote(at)} {own}".strip() for at in (chosen, {*chosen, *found.relevant[:8]}))
         return Evidence(features, novel, unnamed, held, chosen, form, premise, hypothesis, surroundings)
 
     def _fitting(self, found: list[int]) -> list[int]:
@@ -136,19 +133,6 @@ class Reader:
                 places.append(place)
                 room -= length
         return places
-
-    def _widened(self, places: list[int], found: Found, said: list[str]) -> list[int]:
-        """For a claim that sums up several passages: each further one that holds a word which is still missing."""
-        index, wide = self.index, [*places]
-        missing = {word for word in said if not is_figure(word)}.difference(index.words_at(places))
-        room = _WIDE_PREMISE_WORDS - sum(size(index.passages[place].words) for place in places)
-        for place in dict.fromkeys([*found.places, *found.relevant[:_MOST_PASSAGES]]):
-            passage = index.passages[place]
-            if size(passage.words) <= room and not missing.isdisjoint(passage.words):
-                wide.append(place)
-                missing -= set(passage.words)
-                room -= size(passage.words)
-        return wide
 
     def _without_other_rows(self, places: list[int], claim: str) -> list[int]:
         """A value belongs to its row. Where the best passage has another, one that adds only the value is left out."""
