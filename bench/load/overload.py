@@ -19,11 +19,11 @@ from bench.load.rig import session
 from bench.speed import servers
 from bench.speed.common import Row, Run, duration, table
 from bench.speed.turns import Turn, rag_turns
-from tests.support.servers import request
+from tests.support.servers import ProcessServer, request
 from tests.support.upstream import Call, Upstream
 
 _UPSTREAM_S = 0.5
-_CAPACITY_S, _WARM_UP_S, _WINDOW_S = 25, 25, 35
+_WARM_UP_S, _WINDOW_S = 25, 45
 _LARGE, _LARGE_BYTES = 12, 900_000
 _CONFIG = {"inference": {"threads": 1, "cache_size": 500}}
 """The cache is too small to know a turn that comes round again."""
@@ -62,12 +62,12 @@ class Traffic:
         return Result(now, now - began - _UPSTREAM_S, headers["x-guard-coverage"], headers.get("x-guard-reasons", ""))
 
     async def capacity(self) -> float:
-        """Full verdicts a second, for three clients that each wait for their reply."""
-        began, results = time.monotonic(), []
+        """Full verdicts a second, for three clients that each wait for their reply and share all the turns."""
+        began, results, turns = time.monotonic(), [], iter(self._turns)
 
         async def client() -> None:
-            while time.monotonic() < began + _CAPACITY_S:
-                results.append(await self.ask())
+            for turn in turns:
+                results.append(await self.ask(turn))
 
         await asyncio.gather(*(client() for _ in range(3)))
         return sum(result.coverage == "full" for result in results) / (time.monotonic() - began)
@@ -83,12 +83,14 @@ class Traffic:
         return [result for result in results if result.ended > began + _WARM_UP_S]
 
     async def short_waits(self, rivers: Iterator[str]) -> float:
-        waits = []
+        """They come a second apart, whether or not the last is answered."""
+        asked = []
         for river in itertools.islice(rivers, 7):
             samples = [f"Traffic first crossed the {river} in 1932.", f"It was finished over the {river} in 1932."]
             turn = Turn(request(f"When did the {river} bridge open?"), f"The {river} bridge opened in 1932.", samples)
-            waits.append((await self.ask(turn)).wait)
-        return median(waits)
+            asked.append(asyncio.ensure_future(self.ask(turn)))
+            await asyncio.sleep(1)
+        return median(result.wait for result in await asyncio.gather(*asked))
 
     async def beside_large(self) -> tuple[float, float]:
         rivers = (f"{start}{end}" for start in ("Al", "Der", "Ken", "Win") for end in ("by", "ford", "ton", "wick"))
@@ -115,29 +117,28 @@ async def _abandon(tasks: list[asyncio.Future]) -> None:
     await asyncio.sleep(3)
 
 
-async def measure(checkout: Path | None, turns: list[Turn]) -> dict[str, str]:
-    with closing(Upstream()) as upstream, servers.guard(upstream, _CONFIG, checkout) as server:
-        async with session(server) as client:
-            traffic = Traffic(upstream, client, turns)
-            capacity = await traffic.capacity()
-            figures = {"Capacity: full verdicts a second": f"{capacity:.2f}"}
-            for times in (3, 10):
-                traffic.samples.clear()
-                results = await traffic.overload(times * capacity)
-                full = [result.wait for result in results if result.coverage == "full"]
-                shed = [result.wait for result in results if ":failed" in result.reasons]
-                deaf = sum("toxicity:failed" in result.reasons for result in results)
-                sampled = sum(map(bool, traffic.samples.values())) / len(traffic.samples)
-                figures |= {
-                    f"At {times}×: full verdicts, as a share of capacity": f"{len(full) / _WINDOW_S / capacity:.0%}",
-                    f"At {times}×: their added wait, median": duration(median(full)) if full else "",
-                    f"At {times}×: added wait of the others, median": duration(median(shed)) if shed else "",
-                    f"At {times}×: toxicity failed": f"{deaf} of {len(results)}",
-                    f"At {times}×: requests that paid for samples": f"{sampled:.0%}",
-                }
-            alone, beside = await traffic.beside_large()
-            name = f"A short request's added wait: alone, and beside {_LARGE} of 0.9 MB"
-            return figures | {name: f"{duration(alone)}, {duration(beside)}"}
+async def measure(upstream: Upstream, server: ProcessServer, turns: list[Turn]) -> dict[str, str]:
+    async with session(server) as client:
+        traffic = Traffic(upstream, client, turns)
+        capacity = await traffic.capacity()
+        figures = {"Capacity: full verdicts a second": f"{capacity:.2f}"}
+        for times in (3, 10):
+            traffic.samples.clear()
+            results = await traffic.overload(times * capacity)
+            full = [result.wait for result in results if result.coverage == "full"]
+            shed = [result.wait for result in results if ":failed" in result.reasons]
+            deaf = sum("toxicity:failed" in result.reasons for result in results)
+            sampled = sum(map(bool, traffic.samples.values())) / len(traffic.samples)
+            figures |= {
+                f"At {times}×: full verdicts, as a share of capacity": f"{len(full) / _WINDOW_S / capacity:.0%}",
+                f"At {times}×: their added wait, median": duration(median(full)) if full else "",
+                f"At {times}×: added wait of the others, median": duration(median(shed)) if shed else "",
+                f"At {times}×: toxicity failed": f"{deaf} of {len(results)}",
+                f"At {times}×: requests that paid for samples": f"{sampled:.0%}",
+            }
+        alone, beside = await traffic.beside_large()
+        name = f"A short request's added wait: alone, and beside {_LARGE} of 0.9 MB"
+        return figures | {name: f"{duration(alone)}, {duration(beside)}"}
 
 
 def main() -> None:
@@ -147,7 +148,10 @@ def main() -> None:
     args = parser.parse_args()
     turns = rag_turns(Run(args.data, 1))
     checkouts = [None, args.beside] if args.beside else [None]
-    columns = [asyncio.run(measure(checkout, turns)) for checkout in checkouts]
+    columns = []
+    for checkout in checkouts:
+        with closing(Upstream()) as upstream, servers.guard(upstream, _CONFIG, checkout) as server:
+            columns.append(asyncio.run(measure(upstream, server, turns)))
     header = ["Measure", *(checkout.name if checkout else "This version" for checkout in checkouts)]
     table(header, ([name, *(column[name] for column in columns)] for name in columns[0]))
 

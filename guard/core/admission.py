@@ -10,13 +10,15 @@ from cachetools import LRUCache
 
 from guard.core.work import Meter, Priority
 
-_PROMISED_SHARE, _DUE_SHARE = 0.3, 0.5
+_PROMISED_SHARE, _DUE_SHARE = 0.25, 0.5
 """How much of the deadline the work ahead may fill, when a request arrives and when its answer is complete.
 
 Jobs take turns, so one may wait for later ones too. The rest of the deadline is for that, and for reflections.
 """
 _OVERBOOKING = 1.1
 """A little more is promised than fits, so that an estimate that is too high leaves no core idle."""
+_LEAST_REMAINING = 0.3
+"""Of its estimate. Work that has outrun the estimate and is still open has more to come."""
 _LOAD_WINDOW_S = 5.0
 _LEAST_CAPACITY = 0.05
 _LEARNING_RATE = 0.1
@@ -43,11 +45,20 @@ class _Cost:
 class _Ledger:
     """The work of one priority."""
 
-    promised: float = 0.0
-    """Seconds of work that was admitted on arrival. It drains as if each answer had been complete at once."""
+    booked: float = 0.0
+    """All the seconds of work that were ever admitted."""
+    cleared: float = 0.0
+    """Those that fell due, or that the worker has had time for. A slow answer thus holds no room while it waits."""
     load: float = 0.0
     """The share of the worker that it took lately."""
     due: set["Ticket"] = field(default_factory=set)
+
+    @property
+    def ahead(self) -> float:
+        return self.booked - self.cleared + sum(ticket.remaining for ticket in self.due)
+
+    def clear(self, seconds: float) -> None:
+        self.cleared = min(self.booked, self.cleared + max(0.0, seconds))
 
 
 class Admission:
@@ -63,9 +74,9 @@ class Admission:
         cost = self._costs.setdefault((checks, (size // 500).bit_length()), _Cost())
         ledger, room = self._ledgers[priority], self.capacity(priority) * deadline_s
         # It counts twice, so that large requests always leave room for small ones.
-        if ledger.promised and ledger.promised + 2 * cost.seconds > _PROMISED_SHARE * room:
+        if (ahead := ledger.ahead) and ahead + 2 * cost.seconds > _PROMISED_SHARE * room:
             return Ticket(shed=True)
-        ledger.promised += cost.seconds
+        ledger.booked += cost.seconds
         ledger.load += cost.seconds / _LOAD_WINDOW_S
         return _Booked(ledger, cost, lambda: self.capacity(priority) * deadline_s, deadline_s)
 
@@ -76,7 +87,7 @@ class Admission:
         left, shares = 1.0, {}
         for rank, ledger in self._ledgers.items():
             shares[rank] = max(_LEAST_CAPACITY, left)
-            ledger.promised = max(0.0, ledger.promised - elapsed * shares[rank] * _OVERBOOKING)
+            ledger.clear(elapsed * shares[rank] * _OVERBOOKING)
             ledger.load *= math.exp(-elapsed / _LOAD_WINDOW_S)
             left -= ledger.load
         return shares[priority]
@@ -104,11 +115,11 @@ class _Booked(Ticket):
     def __init__(self, ledger: _Ledger, cost: _Cost, room: Callable[[], float], deadline_s: float) -> None:
         super().__init__()
         self._ledger, self._cost, self._room, self._deadline_s = ledger, cost, room, deadline_s
-        self._booked = cost.seconds
+        self._booked, self._booked_until = cost.seconds, ledger.booked
 
     @property
     def remaining(self) -> float:
-        return max(0.0, self._cost.seconds - self.meter.seconds)
+        return max(_LEAST_REMAINING * self._cost.seconds, self._cost.seconds - self.meter.seconds)
 
     async def fall_due(self) -> None:
         due = self._ledger.due
@@ -116,6 +127,7 @@ class _Booked(Ticket):
             await self._await_trials()
         if self.shed or self in due:
             return
+        self._unbook()
         # As jobs take turns, a larger one delays this one by no more than this one's own length.
         own = self.remaining
         ahead = sum(min(other.remaining, own) for other in due)
@@ -123,6 +135,10 @@ class _Booked(Ticket):
             self.shed = True
         else:
             due.add(self)
+
+    def _unbook(self) -> None:
+        self._ledger.clear(min(self._booked, self._booked_until - self._ledger.cleared))
+        self._booked = 0.0
 
     async def _await_trials(self) -> None:
         """In a burst of a new kind of work, the first few show what it costs."""
@@ -137,6 +153,5 @@ class _Booked(Ticket):
     def close(self, *, finished: bool) -> None:
         if not self.shed and (finished or self.meter.seconds > self._cost.seconds):
             self._cost.learn(self.meter.seconds)
-        elif not self.shed and self not in self._ledger.due:  # it never came to be scored
-            self._ledger.promised = max(0.0, self._ledger.promised - self._booked)
+        self._unbook()
         self._ledger.due.discard(self)

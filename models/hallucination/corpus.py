@@ -81,7 +81,7 @@ def _example_rows(group: Row) -> list[Row]:
         "context": [group["context"]] if isinstance(group["context"], str) else group["context"],
     }
     return [
-        shared | {"answer": str(answer), "hallucinated": label != "supported", "label": label}
+        shared | {"answer": str(answer), "hallucinated": label != "supported"}
         for label in ("supported", "contradicted", "unsupported")
         for answer in group.get(label, ())
     ]

@@ -82,6 +82,20 @@ async def test_answers_that_end_together_are_shed_past_what_fits(worker):
     assert [ticket.shed for ticket in tickets] == [False] * 10 + [True] * 20
 
 
+async def test_work_that_is_slower_than_its_estimate_holds_later_requests_back(worker):
+    unfinished = []
+    for _ in range(100):
+        worker.now += 1
+        if not (ticket := worker.ticket()).shed:
+            await ticket.fall_due()
+            ticket.meter.in_models = 5
+            unfinished.append(ticket)
+    assert len(unfinished) <= 11
+    for ticket in unfinished:
+        ticket.close(finished=False)
+    assert not worker.ticket().shed
+
+
 async def test_a_request_that_is_never_scored_gives_its_room_back(worker):
     for _ in range(100):
         ticket = worker.ticket()
