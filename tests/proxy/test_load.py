@@ -2,6 +2,7 @@
 
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import pytest
@@ -43,12 +44,20 @@ def test_work_that_cannot_finish_is_shed_unsampled_and_reported_as_a_failure(ser
     checks = {"confidence": {}, "costly": {"type": f"{__name__}:Costly"}, "cheap": {"type": f"{__name__}:Cheap"}}
     server = serve(checks=checks)
     before = server.metric("guard_shed_total", kind="scoring")
-    assert [server.verdict()["coverage"] for _ in range(2)] == ["full", "full"]
-    upstream.script()
-    verdict = server.verdict()
+    assert [server.verdict()["coverage"] for _ in range(3)] == ["full"] * 3
+    answered = threading.Event()
+    upstream.script(lambda call: Raw([answered, *render(call, "Paris.").chunks]))
+    with ThreadPoolExecutor(1) as pool:
+        ahead = pool.submit(server.verdict)
+        until(lambda: upstream.made("primary") and len(upstream.made("sample")) == 5)
+        upstream.script()
+        verdict = server.verdict()
+        purposes = [call.purpose for call in upstream.calls]
+        answered.set()
+        assert ahead.result()["coverage"] == "full"
     assert (verdict["action"], verdict["reasons"]) == ("flag", ["confidence:failed", "costly:failed"])
     assert verdict["findings"]["cheap"]["status"] == "scored"
-    assert [call.purpose for call in upstream.calls] == ["primary"]
+    assert purposes == ["primary"]
     assert server.metric("guard_shed_total", kind="scoring") == before + 1
 
 
@@ -79,7 +88,6 @@ def test_the_models_read_a_streams_sentences_before_it_ends_and_the_verdict_is_t
 
 
 def test_extra_calls_share_one_copy_of_an_image(serve, upstream):
-
     image = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 2**22}}
     bodies = [request([{"role": "user", "content": [image, {"type": "text", "text": f"é{n}"}]}]) for n in range(7)]
     encoder = SharedEncoder()

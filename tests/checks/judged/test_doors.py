@@ -121,7 +121,7 @@ def test_through_guard_eval(config, upstream, tmp_path):
     assert done.returncode == 1, done.stderr
     assert_scored(json.loads((tmp_path / "out.jsonl").read_text()), ONLINE | OFFLINE, upstream)
     assert "arena wins: new 1" in done.stdout
-    assert all(f"<h3>{name}</h3>" in (tmp_path / "report.html").read_text() for name in ONLINE | OFFLINE)
+    assert all(f"<b>{name}</b>" in (tmp_path / "report.html").read_text() for name in ONLINE | OFFLINE)
 
 
 @pytest.mark.parametrize("entry", [*entries(OFFLINE).values(), {"type": "g_eval", "preset": "correctness"}])
