@@ -86,7 +86,8 @@ def figures(claim: str, sources: Sources) -> list[Figure]:
         if written and written <= held and not (twins or other_unit):
             return Figure(value, "quoted")  # as a part of something, such as the day of a date
         own = [other for other in ours if other is not value]
-        attempts = [*own, *near, *told, *earlier], [*own, *told[:3], *near, *rest()]
+        unrepeated = [other for other in near if not among(other, own)]
+        attempts = [*own, *unrepeated, *told, *earlier], [*own, *told[:3], *near, *rest()]
         luck = 1.0 if known else min(n * coincidence(value, operands) for n, operands in enumerate(attempts, 1))
         around = _around(claim, value)
         if (
