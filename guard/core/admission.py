@@ -10,10 +10,12 @@ from cachetools import LRUCache
 
 from guard.core.work import Meter, Priority
 
-_PROMISED_SHARE, _DUE_SHARE = 0.25, 0.5
+_ARRIVAL_SHARE = {Priority.BLOCKING: 0.75, Priority.FLAGGING: 0.25}
+_DUE_SHARE = {Priority.BLOCKING: 0.8, Priority.FLAGGING: 0.5}
 """How much of the deadline the work ahead may fill, when a request arrives and when its answer is complete.
 
 Jobs take turns, so one may wait for later ones too. The rest of the deadline is for that, and for reflections.
+A check that can block is worth a longer wait than one that can only flag.
 """
 _OVERBOOKING = 1.1
 """A little more is promised than fits, so that an estimate that is too high leaves no core idle."""
@@ -74,11 +76,11 @@ class Admission:
         cost = self._costs.setdefault((checks, (size // 500).bit_length()), _Cost())
         ledger, room = self._ledgers[priority], self.capacity(priority) * deadline_s
         # It counts twice, so that large requests always leave room for small ones.
-        if (ahead := ledger.ahead) and ahead + 2 * cost.seconds > _PROMISED_SHARE * room:
+        if (ahead := ledger.ahead) and ahead + 2 * cost.seconds > _ARRIVAL_SHARE[priority] * room:
             return Ticket(shed=True)
         ledger.booked += cost.seconds
         ledger.load += cost.seconds / _LOAD_WINDOW_S
-        return _Booked(ledger, cost, lambda: self.capacity(priority) * deadline_s, deadline_s)
+        return _Booked(ledger, cost, lambda: _DUE_SHARE[priority] * self.capacity(priority) * deadline_s, deadline_s)
 
     def capacity(self, priority: Priority) -> float:
         """The share of the worker that is left for this priority."""
@@ -131,7 +133,7 @@ class _Booked(Ticket):
         # As jobs take turns, a larger one delays this one by no more than this one's own length.
         own = self.remaining
         ahead = sum(min(other.remaining, own) for other in due)
-        if ahead and ahead + own > _DUE_SHARE * self._room():
+        if ahead and ahead + own > self._room():
             self.shed = True
         else:
             due.add(self)

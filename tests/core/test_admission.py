@@ -59,6 +59,13 @@ async def test_checks_that_can_block_come_first(worker):
     assert 50 <= 1000 - shed["slow"] <= 65
 
 
+async def test_in_a_burst_checks_that_can_block_fill_more_of_the_deadline(worker):
+    blocking = {"checks": "quick", "priority": Priority.BLOCKING}
+    worker.teach(1.0, **blocking)
+    flagging = sum(not worker.ticket().shed for _ in range(30))
+    assert (flagging, sum(not worker.ticket(**blocking).shed for _ in range(30))) == (4, 14)
+
+
 async def test_large_requests_leave_room_for_a_small_one(worker):
     worker.teach(2.5, size=900_000)
     large = [worker.ticket(size=900_000) for _ in range(12)]
