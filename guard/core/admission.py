@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from guard.core.work import Meter, Priority
 
-_ARRIVAL_SHARE = {Priority.BLOCKING: 0.75, Priority.FLAGGING: 0.25}
+_ARRIVAL_SHARE = {Priority.BLOCKING: 0.75, Priority.FLAGGING: 0.33}
 _DUE_SHARE = {Priority.BLOCKING: 0.8, Priority.FLAGGING: 0.5}
 """How much of the deadline the work ahead may fill, when a request arrives and when its answer is complete.
 

@@ -1,4 +1,4 @@
-"""The verdict store, the review page and calibration. Names load on first use, so reading settings stays quick."""
+"""The verdict store, the console and calibration. Names load on first use, so reading settings stays quick."""
 
 import pkgutil
 from typing import TYPE_CHECKING, Any
