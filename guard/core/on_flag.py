@@ -1,6 +1,5 @@
 """Acting on a flag, so that it protects somebody."""
 
-import json
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Literal
@@ -12,6 +11,7 @@ from guard.core.engine import Outcome
 from guard.core.notices import stock
 from guard.core.policy import Policy
 from guard.core.verdict import Verdict
+from guard.text.content import is_json
 
 
 class OnFlag(BaseModel):
@@ -66,7 +66,4 @@ def _is_prose(case: Case) -> bool:
     answer = case.answer.strip()
     if not answer or case.structured:
         return False
-    try:
-        return not isinstance(json.loads(answer.strip("`").removeprefix("json")), dict | list)
-    except (ValueError, RecursionError):
-        return True
+    return not is_json(answer.strip("`").removeprefix("json"), scalars=False)

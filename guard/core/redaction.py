@@ -1,12 +1,11 @@
 """Writing labels over spans."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from guard.core.case import Case, ToolCall
 from guard.core.finding import Span
-from guard.text.content import answer_start
+from guard.text.content import answer_start, is_json
 
 
 def cover(text: str, spans: Iterable[Span]) -> str:
@@ -30,13 +29,13 @@ def redact(case: Case, spans: Sequence[Span]) -> Case | None:
         return cover(text, by_field[field])
 
     content = covered("content", case.actual_output)
-    if _is_json(case.answer, scalars=case.structured) and not _is_json(content[answer_start(content) :]):
+    if is_json(case.answer, scalars=case.structured) and not is_json(content[answer_start(content) :]):
         return None
     calls = []
     for index, call in enumerate(case.tools_called or ()):
         written = call.arguments
         clean = covered(f"tool_calls.{index}", written)
-        if _is_json(written) and not _is_json(clean):
+        if is_json(written) and not is_json(clean):
             return None
         calls.append(ToolCall(name=call.name, input_parameters=clean))
     return case.model_copy(
@@ -47,12 +46,3 @@ def redact(case: Case, spans: Sequence[Span]) -> Case | None:
             "tools_called": calls or None,
         }
     )
-
-
-def _is_json(text: str, *, scalars: bool = True) -> bool:
-    """A bare number or a quotation parses too, but is prose unless JSON was asked for."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return scalars or isinstance(value, dict | list)

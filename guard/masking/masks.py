@@ -1,7 +1,6 @@
 """Putting numbered placeholders in the place of values."""
 
 import hashlib
-import json
 import re
 import secrets
 import threading
@@ -18,6 +17,7 @@ from guard.core.errors import GuardError
 from guard.core.escapes import Unescaped
 from guard.core.finding import Finding
 from guard.formats.turns import Place, arguments
+from guard.text.content import is_json
 
 _BARE_IN_JSON = re.compile(rf'("(?:[^"\\]|\\.)*+")|-?({PLACEHOLDER.pattern})')
 _INLINE_FILE = re.compile(r"data:[^\s,]{0,200};base64,\S*+")
@@ -87,7 +87,7 @@ class Masks:
             if not (by_model and mark[0] in self.values and mark[0] not in self._placeholders)
         ]
         hits = sorted((*self.masking.hits(text), *marks))
-        escaped = bool(hits) and "\\" in text and _is_json(text)
+        escaped = bool(hits) and "\\" in text and is_json(text, scalars=False)
         for start, end, kind in hits:
             if (written := text[start:end]) not in self._placeholders:
                 self._placeholders[written] = self._placeholder(Unescaped(written).text if escaped else written, kind)
@@ -109,8 +109,10 @@ class Masks:
                 parts += [text[done:start], self._placeholders[text[start:end]]]
                 done = end
         covered = "".join(parts) + text[done:]
+        if not is_json(text, scalars=False):
+            return covered
         # Servers parse the arguments of earlier calls, so a placeholder for a number must become a string.
-        return _BARE_IN_JSON.sub(lambda it: it[1] or f'"{it[2]}"', covered) if _is_json(text) else covered
+        return _BARE_IN_JSON.sub(lambda it: it[1] or f'"{it[2]}"', covered)
 
 
 def _digest(text: str) -> bytes:
@@ -135,10 +137,3 @@ def _strings(node: Any) -> Iterator[Place]:
             yield from _strings(value)
         elif isinstance(value, str) and not _INLINE_FILE.fullmatch(value):
             yield Place(node, key)
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
-        return False

@@ -1,5 +1,6 @@
 """A model's content as it arrives, before anything reads it."""
 
+import json
 import re
 
 _THOUGHT_END = re.compile(r"(?<!`)</think>\s*")
@@ -21,3 +22,12 @@ def answer_start(content: str) -> int:
 def well_formed(text: str) -> str:
     """JSON can carry half of a surrogate pair, which nothing else can. Halves are joined, and lone ones replaced."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def is_json(text: str, *, scalars: bool = True) -> bool:
+    """A bare number or a quotation parses too, but is prose unless JSON was asked for."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return scalars or isinstance(value, dict | list)
